@@ -1,0 +1,1 @@
+"""Finds and tracks the near object."""

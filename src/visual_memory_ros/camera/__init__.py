@@ -1,0 +1,1 @@
+"""Camera input, shared by live topics and bags: decoding, calibration and pairing."""

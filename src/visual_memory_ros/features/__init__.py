@@ -1,0 +1,1 @@
+"""Turns the foreground pixels of a view into one vector."""

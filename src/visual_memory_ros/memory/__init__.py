@@ -1,0 +1,1 @@
+"""Lessons, the short- and long-term memories, and the file that holds them."""

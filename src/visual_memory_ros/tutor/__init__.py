@@ -1,0 +1,1 @@
+"""Binds what a tutor says to what the camera saw."""

@@ -1,0 +1,14 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets, which is not part of the project."""
+    beside_checkout = Path(__file__).parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("VISUAL_MEMORY_DATA", beside_checkout))
+    if not folder.is_dir():
+        pytest.skip(f"no public data at {folder}; set VISUAL_MEMORY_DATA")
+    return folder

@@ -1,0 +1,23 @@
+# A change to the memory. Replaying a bag that holds these repeats the lessons.
+
+string LABEL=label
+string STOP=stop
+string UNDO=undo
+string FORGET=forget
+string RENAME=rename
+string TEACH_IMAGE=teach_image
+string IMPORT=import
+
+std_msgs/Header header   # of the camera image that the change is bound to
+string action
+uint64 track_id
+uint64 lesson_id
+
+string name              # LABEL and TEACH_IMAGE; a confirmation is sent as a LABEL
+string[] categories
+string not_name
+string[] not_categories
+
+string label             # FORGET and RENAME
+string new_label         # RENAME
+bool merge

@@ -1,0 +1,11 @@
+# One name or category of the memory.
+
+string text
+bool is_name
+string group              # of a category: colour, kind, or the word before its colon
+uint32 lessons
+uint32 views
+uint32 nodes              # prototypes in the long-term memory
+uint32 features           # selected for a category
+string[] channels         # what a category rests on, such as colour, shape or parts
+float32[] channel_shares  # one for each of `channels`; they add up to 1

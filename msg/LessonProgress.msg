@@ -1,0 +1,6 @@
+# How far the lesson on the object in view has come.
+
+uint64 lesson_id  # 0: no lesson is going on
+uint32 views      # views that the lesson holds
+uint32 new_views  # of those, the ones that came in after the label
+bool enough       # turning the object further adds little

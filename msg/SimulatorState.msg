@@ -1,0 +1,4 @@
+# What the simulated tutor can show. Latched, and sent again when it changes.
+
+string[] choices  # for the service `simulator/show`
+string showing    # empty: nothing

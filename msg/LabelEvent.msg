@@ -17,6 +17,7 @@ string name              # LABEL and TEACH_IMAGE; a confirmation is sent as a LA
 string[] categories
 string not_name
 string[] not_categories
+uint8[] view             # TEACH_IMAGE: the key view, packed as in the memory file
 
 string label             # FORGET and RENAME
 string new_label         # RENAME

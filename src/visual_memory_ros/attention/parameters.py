@@ -1,0 +1,27 @@
+"""Attention's settings, apart from the stage so that reading them loads no image library."""
+
+from dataclasses import dataclass
+
+from visual_memory_ros.parameters import parameter
+
+
+@dataclass(frozen=True)
+class AttentionParameters:
+    method: str = parameter(
+        "auto",
+        "How the object is found: auto takes depth where the camera gives it and motion where "
+        "it doesn't; entropy suits a dark, plain background.",
+        choices=("auto", "motion", "entropy"),
+    )
+    min_distance: float = parameter(
+        0.25, "Nearest distance at which an object is looked for, in metres.", low=0.05, high=5.0
+    )
+    max_distance: float = parameter(
+        1.1, "Farthest distance at which an object is looked for, in metres.", low=0.1, high=10.0
+    )
+    max_object_size: float = parameter(
+        0.3,
+        "Anything wider than this in every direction is furniture or a body, in metres.",
+        low=0.05,
+        high=2.0,
+    )

@@ -1,0 +1,230 @@
+"""`sensor_msgs` images to arrays. A message may come from rclpy or from a ROS 1 or 2 bag."""
+
+import struct
+from typing import Any, NamedTuple, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from visual_memory_ros.arrays import Floats, Pixels
+from visual_memory_ros.camera.errors import CameraError
+
+Message: TypeAlias = Any
+"""An object with the fields of the ROS message, whichever library made it."""
+
+MAX_SIDE = 16_384
+MAX_PIXELS = 64_000_000
+DEPTH_TYPES = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4", "64FC1": "f8"}
+
+_PNG = b"\x89PNG\r\n\x1a\n"
+_DEPTH_HEADER = struct.Struct("<iff")
+
+
+class _Encoding(NamedTuple):
+    dtype: str
+    channels: int
+    to_bgr: int | None
+    to_grey: int | None
+
+
+def _encodings() -> dict[str, _Encoding]:
+    ordinary = {
+        "mono": (1, cv2.COLOR_GRAY2BGR, None),
+        "bgr": (3, None, cv2.COLOR_BGR2GRAY),
+        "rgb": (3, cv2.COLOR_RGB2BGR, cv2.COLOR_RGB2GRAY),
+        "bgra": (4, cv2.COLOR_BGRA2BGR, cv2.COLOR_BGRA2GRAY),
+        "rgba": (4, cv2.COLOR_RGBA2BGR, cv2.COLOR_RGBA2GRAY),
+        # ROS names a pattern by its first row and column, OpenCV by its second.
+        "bayer_rggb": (1, cv2.COLOR_BayerBG2BGR, cv2.COLOR_BayerBG2GRAY),
+        "bayer_bggr": (1, cv2.COLOR_BayerRG2BGR, cv2.COLOR_BayerRG2GRAY),
+        "bayer_gbrg": (1, cv2.COLOR_BayerGR2BGR, cv2.COLOR_BayerGR2GRAY),
+        "bayer_grbg": (1, cv2.COLOR_BayerGB2BGR, cv2.COLOR_BayerGB2GRAY),
+    }
+    table = {
+        f"{name}{bits}": _Encoding(f"u{bits // 8}", *layout)
+        for name, layout in ordinary.items()
+        for bits in (8, 16)
+    }
+    for bits in (8, 16):
+        for channels, name in ((1, "mono"), (3, "bgr"), (4, "bgra")):
+            table[f"{bits}UC{channels}"] = table[f"{name}{bits}"]
+    uyvy = _Encoding("u1", 2, cv2.COLOR_YUV2BGR_UYVY, cv2.COLOR_YUV2GRAY_UYVY)
+    yuyv = _Encoding("u1", 2, cv2.COLOR_YUV2BGR_YUY2, cv2.COLOR_YUV2GRAY_YUY2)
+    return table | {"uyvy": uyvy, "yuv422": uyvy, "yuyv": yuyv, "yuv422_yuy2": yuyv}
+
+
+ENCODINGS = _encodings()
+
+
+def stamp_of(message: Message) -> int:
+    """The header's stamp in nanoseconds."""
+    stamp = message.header.stamp
+    return int(stamp.sec) * 1_000_000_000 + int(stamp.nanosec)
+
+
+def encoding_of(message: Message) -> str:
+    """The encoding of an image, or the one that a compressed image says it had."""
+    return str(message.format.partition(";")[0] if _is_compressed(message) else message.encoding)
+
+
+def decode_image(message: Message) -> tuple[Pixels, bool]:
+    """An `Image` or `CompressedImage` as BGR, and whether the camera sees colour."""
+    pixels, encoding = _pixels(message, grey=False)
+    return _converted(pixels, encoding.to_bgr), encoding.to_grey is not None
+
+
+def decode_grey(message: Message) -> Pixels:
+    """An `Image` or `CompressedImage` as grey, which for a JPEG skips the colour planes."""
+    pixels, encoding = _pixels(message, grey=True)
+    return _converted(pixels, encoding.to_grey)
+
+
+def decode_depth(message: Message) -> Floats:
+    """A depth `Image` or `CompressedImage` in metres, with NaN where there is no reading."""
+    if _is_compressed(message):
+        values = _compressed_depth(message)
+    elif message.encoding in DEPTH_TYPES:
+        values = _raw(message, DEPTH_TYPES[message.encoding], 1)
+    else:
+        raise CameraError(
+            f"depth encoded as {message.encoding[:40]!r} is not supported; "
+            "use a topic with 16UC1 in millimetres or 32FC1 in metres"
+        )
+    with np.errstate(over="ignore", invalid="ignore"):
+        metres = values.astype(np.float32)
+    if values.dtype.kind == "u":
+        metres *= np.float32(0.001)
+    np.copyto(metres, np.float32(np.nan), where=(metres <= 0) | (metres == np.inf))
+    return metres
+
+
+def check_size(width: int, height: int) -> None:
+    if width < 1 or height < 1:
+        raise CameraError(f"the image is empty ({width}x{height}); check the camera's driver")
+    if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
+        raise CameraError(
+            f"an image of {width}x{height} is beyond the limit of {MAX_SIDE} pixels a side and "
+            f"{MAX_PIXELS // 10**6} megapixels; lower the resolution"
+        )
+
+
+def _is_compressed(message: Message) -> bool:
+    return hasattr(message, "format")
+
+
+def _pixels(message: Message, grey: bool) -> tuple[NDArray[Any], _Encoding]:
+    if _is_compressed(message):
+        return _compressed_pixels(message, grey)
+    encoding = ENCODINGS.get(message.encoding)
+    if encoding is None:
+        raise CameraError(
+            f"the image encoding {message.encoding[:40]!r} is not supported; have the driver "
+            "send rgb8, bgr8, rgba8, bgra8, mono8, mono16, uyvy, yuyv or a Bayer pattern"
+        )
+    return _raw(message, encoding.dtype, encoding.channels), encoding
+
+
+def _converted(pixels: NDArray[Any], conversion: int | None) -> Pixels:
+    if pixels.dtype.itemsize == 2:
+        pixels = cv2.convertScaleAbs(pixels, alpha=255 / 65535)
+    if conversion is None:
+        return np.ascontiguousarray(pixels)
+    return np.asarray(cv2.cvtColor(pixels, conversion), np.uint8)
+
+
+def _raw(message: Message, kind: str, channels: int) -> NDArray[Any]:
+    """The pixels in this machine's byte order, with no copy where the message allows it."""
+    width, height, step = int(message.width), int(message.height), int(message.step)
+    check_size(width, height)
+    dtype = np.dtype((">" if message.is_bigendian else "<") + kind)
+    row = width * channels * dtype.itemsize
+    data = np.frombuffer(message.data, np.uint8)
+    if step < row or len(data) != step * height:
+        raise CameraError(
+            f"a {width}x{height} {message.encoding} image has {len(data)} bytes in rows of {step}, "
+            f"but needs {height} rows of at least {row}; check the driver's encoding and step"
+        )
+    if channels == 2 and width % 2:
+        raise CameraError(f"{message.encoding} needs an even width, not {width}; check the driver")
+    rows = np.ascontiguousarray(data.reshape(height, step)[:, :row])
+    pixels = rows.view(dtype).astype(kind, copy=False)
+    return pixels if channels == 1 else pixels.reshape(height, width, channels)
+
+
+def _compressed_pixels(message: Message, grey: bool) -> tuple[NDArray[Any], _Encoding]:
+    """`format` reads like "rgb8; jpeg compressed bgr8": the camera's encoding, then the file's."""
+    source, _, stored = message.format.partition(";")
+    stored = stored.partition("compressed")[2].strip()
+    is_rgb = (stored or source).startswith("rgb")
+    is_bayer = source.startswith("bayer") and source in ENCODINGS
+    flags = cv2.IMREAD_GRAYSCALE if grey and not is_rgb else cv2.IMREAD_ANYCOLOR
+    pixels = _unpacked(bytes(message.data), flags)
+    if pixels.ndim == 3:
+        return pixels, ENCODINGS["rgb8" if is_rgb else "bgr8"]
+    return pixels, ENCODINGS[source if is_bayer and not stored.startswith("bgr") else "mono8"]
+
+
+def _unpacked(data: bytes, flags: int) -> NDArray[Any]:
+    """Decodes a JPEG or PNG, once its header shows that it is whole and of a sane size."""
+    if data.startswith(_PNG):
+        whole = len(data) > 24 and data.rfind(b"IEND") > 0
+        size = struct.unpack_from(">II", data, 16) if whole else None
+    elif data.startswith(b"\xff\xd8"):
+        size = _jpeg_size(data)
+    else:
+        raise CameraError(
+            "a compressed image is neither JPEG nor PNG; set the transport's format to one of "
+            "them, or use the raw topic (for depth, as the depth topic)"
+        )
+    pixels = None
+    if size is not None:
+        check_size(*size)
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags | cv2.IMREAD_IGNORE_ORIENTATION)
+    if pixels is None:
+        raise CameraError("a compressed image is damaged or cut short; check the camera's link")
+    return pixels
+
+
+def _jpeg_size(data: bytes) -> tuple[int, int] | None:
+    """Width and height from the frame header; None without one, or without an end marker."""
+    at = 2
+    while at + 9 <= len(data) and data[at] == 0xFF:
+        marker, length, _, height, width = struct.unpack_from(">BHBHH", data, at + 1)
+        if marker in (0xC0, 0xC1, 0xC2):
+            return (width, height) if data.rfind(b"\xff\xd9") > at else None
+        at += 1 if marker == 0xFF else 2 + length
+    return None
+
+
+def _compressed_depth(message: Message) -> NDArray[Any]:
+    """Millimetres as integers, or metres as floats."""
+    data = bytes(message.data)
+    has_header = "compressedDepth" in message.format and not data.startswith(_PNG)
+    body = data[_DEPTH_HEADER.size :] if has_header else data
+    is_rvl = has_header and "rvl" in message.format
+    values = _rvl(body) if is_rvl else _unpacked(body, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+    is_inverse = encoding_of(message) == "32FC1"
+    if values.dtype != np.uint16 or values.ndim != 2 or (is_inverse and not has_header):
+        raise CameraError(
+            f"depth compressed as {message.format[:60]!r} has lost its distances; "
+            "use the raw topic or its compressedDepth form"
+        )
+    if not is_inverse:
+        return values
+    _, scale, offset = _DEPTH_HEADER.unpack_from(data)
+    with np.errstate(all="ignore"):
+        return np.where(values > 0, scale / (values.astype(np.float32) - offset), 0)
+
+
+def _rvl(body: bytes) -> NDArray[np.uint16]:
+    from visual_memory_ros.camera.rvl import unpack_rvl  # Numba is slow to import.
+
+    if len(body) >= 12:
+        width, height = struct.unpack_from("<II", body)
+        check_size(width, height)
+        words = np.frombuffer(body, "<u4", len(body) // 4 - 2, offset=8)
+        pixels = np.zeros(width * height, np.uint16)
+        if unpack_rvl(words, pixels):
+            return pixels.reshape(height, width)
+    raise CameraError("an RVL depth image is damaged or cut short; check the camera's link")

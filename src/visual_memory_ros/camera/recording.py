@@ -1,0 +1,196 @@
+"""One camera in a bag, as a stream of frames."""
+
+from collections import deque
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from visual_memory_ros.camera.bag import Bag
+from visual_memory_ros.camera.decoding import Message, encoding_of, stamp_of
+from visual_memory_ros.camera.errors import BagError, CameraError
+from visual_memory_ros.camera.frame import Frame
+from visual_memory_ros.camera.pairing import MAX_SKEW, FrameAssembler, Pair
+from visual_memory_ros.camera.topics import IMAGE_TYPES, CameraTopics, choose_camera
+
+_PATIENCE = 30
+"""So many frames that fail to decode, with none that works, show that none ever will."""
+
+
+@dataclass(frozen=True)
+class CameraOptions:
+    """What a user may say about a bag's camera; the rest is found out."""
+
+    topics: CameraTopics = CameraTopics()  # noqa: RUF009 (frozen)
+    kind: str | None = None
+    calibration: Path | None = None
+    right_calibration: Path | None = None
+    rectified: bool | None = None
+    max_skew: float = MAX_SKEW
+
+
+@dataclass(frozen=True)
+class Shot:
+    """One image of the bag."""
+
+    index: int
+    t: float
+    """Seconds from the first image's stamp; where the clock jumps back, they run on."""
+    frame: Frame | None
+    """None for an image that is damaged or has no partner."""
+
+
+class Recording:
+    """Yields a `Shot` for every image, in order, and keeps only a few messages at a time."""
+
+    def __init__(self, path: Path, options: CameraOptions = CameraOptions()) -> None:
+        self.bag = Bag(path)
+        self.warnings: dict[str, None] = {}
+        """In the order in which they first came up."""
+        self._options = options
+        try:
+            self.types = {t: kind for t, kind in self.bag.types.items() if self.bag.counts[t]}
+            self.topics = self._choose_topics()
+            self._infos = self._first_infos()
+        except Exception:
+            self.bag.close()
+            raise
+        self.images = self.bag.counts[self.topics.image]
+        if self.bag.cut_short:
+            self.warn(f"{path} is cut short, so it is read up to the cut (see `mcap recover`)")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.bag.close()
+
+    def warn(self, text: str) -> None:
+        if len(self.warnings) < 20:
+            self.warnings[text] = None
+
+    def duration(self) -> float:
+        """Seconds from the first image to the last, read from the bag's two ends."""
+        image = [self.topics.image]
+        _, first_time, first = next(self.bag.messages(image))
+        tail: deque[tuple[str, int, Message]] = deque()
+        reach = 250_000_000
+        while not tail:
+            start = self.bag.end_time - reach
+            tail = deque(self.bag.messages(image, start if start > first_time else None), maxlen=1)
+            reach *= 8
+        _, last_time, last = tail[0]
+        # A bag that loops lasts longer than its stamps say.
+        return max(stamp_of(last) - stamp_of(first), last_time - first_time) / 1e9
+
+    def frames(self) -> Iterator[Frame]:
+        return (s.frame for s in self.read() if isinstance(s, Shot) and s.frame is not None)
+
+    def read(self, others: Collection[str] = ()) -> Iterator[Shot | Message]:
+        """The shots, and in their places among them the messages of the `others` topics."""
+        assembler = FrameAssembler(self.topics, self._options.max_skew, self._options.rectified)
+        for role, info in self._infos.items():
+            assembler.add(role, info)
+        roles = {t: role for role, t in self.topics.roles().items() if t in self.types}
+        clock = _Clock()
+        waiting: deque[Shot] = deque()
+        decoded = 0
+        for topic, time, message in self.bag.messages([*roles, *others]):
+            if topic not in roles:
+                yield message
+                continue
+            if roles[topic] == "image":
+                t = clock.seconds(stamp_of(message) or time)
+                waiting.append(Shot(assembler.counts["image"], t, None))
+            pair = assembler.add(roles[topic], message, time)
+            if pair is None:
+                continue
+            while waiting[0].index < pair.index:
+                yield waiting.popleft()
+            frame = self._decode(pair, give_up=not decoded and self._is_last_try(assembler))
+            decoded += frame is not None
+            yield replace(waiting.popleft(), frame=frame)
+        if not decoded:
+            causes = [*assembler.problems(), *reversed(self.warnings), "it holds no images"]
+            raise BagError(f"no frame of {self.bag.path} can be used: {causes[0]}")
+        if clock.jumps:
+            self.warn(f"the clock jumps back {clock.jumps} times; tracks restart there")
+        if unpaired := assembler.counts["image"] - assembler.counts["pairs"]:
+            self.warn(f"{unpaired} of {assembler.counts['image']} images have no partner in time")
+        yield from waiting
+
+    def _is_last_try(self, assembler: FrameAssembler) -> bool:
+        return assembler.counts["pairs"] >= min(_PATIENCE, self.images)
+
+    def _decode(self, pair: Pair, give_up: bool) -> Frame | None:
+        try:
+            return pair.decode(self.warn)
+        except CameraError as error:
+            if give_up:
+                raise
+            self.warn(f"frames left out: {error}")
+            return None
+
+    def _choose_topics(self) -> CameraTopics:
+        encodings = {
+            topic: encoding_of(message)
+            for topic, message in self._firsts(
+                [topic for topic, kind in self.types.items() if kind in IMAGE_TYPES]
+            ).items()
+        }
+        # Empty topics are of no use, but belong in the list that an error gives.
+        types = self.bag.types | {
+            t: f"empty {kind.rpartition('/')[2]}"
+            for t, kind in self.bag.types.items()
+            if t not in self.types
+        }
+        try:
+            return choose_camera(types, encodings, self._options.topics, self._options.kind)
+        except CameraError as error:
+            cut = "; the bag is cut short, so try `mcap recover`" if self.bag.cut_short else ""
+            raise CameraError(f"{self.bag.path}: {error}{cut}") from error
+
+    def _firsts(self, topics: Collection[str]) -> dict[str, Message]:
+        firsts = (next(self.bag.messages([topic]), None) for topic in topics)
+        return {first[0]: first[2] for first in firsts if first is not None}
+
+    def _first_infos(self) -> Mapping[str, Message]:
+        """Calibrations to start with, so that one that comes late costs no frames."""
+        roles = {t: role for role, t in self.topics.roles().items() if role.endswith("info")}
+        infos = {roles[topic]: info for topic, info in self._firsts(roles).items()}
+        files = {"info": self._options.calibration, "right_info": self._options.right_calibration}
+        for role, file in files.items():
+            if file is not None:
+                from visual_memory_ros.camera.calibration_file import read_camera_info
+
+                infos[role] = read_camera_info(file)
+                self.topics = replace(self.topics, **{role: str(file)})
+        needed = {"stereo": ("info", "right_info"), "rgbd": ("info",)}.get(self.topics.kind, ())
+        for role in needed:
+            if role not in infos:
+                side = "right-" if role == "right_info" else ""
+                raise CameraError(
+                    f"{self.bag.path} has no CameraInfo for "
+                    f"{self.topics.right if side else self.topics.image}; name its topic with "
+                    f"--{side}info, give a file with --{side}calibration, or use --camera webcam"
+                )
+        return infos
+
+
+class _Clock:
+    """Turns stamps into seconds that never go back."""
+
+    def __init__(self) -> None:
+        self.jumps = 0
+        self._last: int | None = None
+        self._elapsed = 0
+        self._interval = 0
+
+    def seconds(self, stamp: int) -> float:
+        if self._last is not None and stamp < self._last:
+            self.jumps += 1
+        elif self._last is not None:
+            self._interval = stamp - self._last
+        self._elapsed += self._interval
+        self._last = stamp
+        return self._elapsed / 1e9

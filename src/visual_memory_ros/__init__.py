@@ -1,11 +1,15 @@
 """Teach a robot objects and categories by showing them."""
 
+from pkgutil import extend_path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from visual_memory_ros.errors import VisualMemoryError
     from visual_memory_ros.memory.answer import Answer
     from visual_memory_ros.visual_memory import VisualMemory
+
+# In a checkout, `make install` keeps the generated `msg`, `srv` and `action` apart, in `.venv`.
+__path__ = extend_path(__path__, __name__)
 
 __all__ = ["Answer", "VisualMemory", "VisualMemoryError"]
 

@@ -1,0 +1,1 @@
+"""Keeps the tracked object centred with a pan-tilt head."""

@@ -1,0 +1,32 @@
+"""When a node that has ended is started again, under `visual-memory run` and `ros2 launch`."""
+
+import signal
+from dataclasses import dataclass
+
+from visual_memory_ros.graph.table import REFUSED
+
+RESPAWN_DELAY = 0.2
+MAX_CRASHES = 5
+HEALTHY_AFTER = 30.0
+"""Seconds of running after which earlier crashes no longer count."""
+
+_ENDED_FROM_OUTSIDE = (0, -signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT)
+
+
+@dataclass
+class RespawnRule:
+    name: str
+    started: float
+    crashes: int = 0
+
+    def reason_to_give_up(self, status: int, now: float) -> str:
+        """Empty if the node, which has just ended with `status`, should be started again."""
+        if status == REFUSED:
+            return f"{self.name} cannot run; its message above gives the cause"
+        if now - self.started > HEALTHY_AFTER:
+            self.crashes = 0
+        self.started = now
+        self.crashes += status not in _ENDED_FROM_OUTSIDE
+        if self.crashes >= MAX_CRASHES:
+            return f"{self.name} crashed {MAX_CRASHES} times in a row; its output is above"
+        return ""

@@ -15,4 +15,6 @@ Learning: TypeAlias = Generator[None, None, Changes]
 
 
 def changed(snapshot: Snapshot, changes: Changes) -> Snapshot:
-    return {key: part for key, part in {**snapshot, **changes}.items() if part is not None}
+    """In the order of the keys, as the file gives them, so that a reopened memory answers alike."""
+    parts = {**snapshot, **changes}
+    return {key: part for key in sorted(parts) if (part := parts[key]) is not None}

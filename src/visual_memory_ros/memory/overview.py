@@ -1,0 +1,85 @@
+"""What a memory holds, for people and dashboards."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from visual_memory_ros.memory.categories import describe
+from visual_memory_ros.memory.objects import node_counts
+from visual_memory_ros.memory.store import Store
+
+
+@dataclass(frozen=True)
+class LabelInfo:
+    text: str
+    is_name: bool
+    group: str
+    """Empty for a name."""
+    lessons: int
+    views: int
+    nodes: int
+    """A name's long-term prototypes."""
+    features: int
+    """A category's selected features."""
+    channels: Mapping[str, float]
+    """The share of a category that rests on each channel."""
+
+
+@dataclass(frozen=True)
+class Status:
+    revision: int
+    lessons: int
+    short_term_views: int
+    unlearnt_views: int
+    object_nodes: int
+    category_nodes: int
+    features: Mapping[str, int]
+    """Selected for each category."""
+    file_bytes: int
+
+
+def label_infos(store: Store) -> list[LabelInfo]:
+    """Names, then categories, each in the order in which they were first taught."""
+    with store.lock:
+        catalogue, snapshot = store.catalogue, store.snapshot
+        views_per_lesson = store.tables.views_per_lesson()
+    lessons: Counter[tuple[int, bool]] = Counter()
+    views: Counter[tuple[int, bool]] = Counter()
+    for number, lesson in catalogue.lessons.items():
+        for use in [(lesson.name, True), *((category, False) for category in lesson.categories)]:
+            lessons[use] += 1
+            views[use] += views_per_lesson.get(number, 0)
+    nodes, summary = node_counts(snapshot), describe(store.profile, snapshot)
+    return [
+        LabelInfo(
+            text=catalogue.labels[label].text,
+            is_name=is_name,
+            group="" if is_name else catalogue.labels[label].group,
+            lessons=lessons[label, is_name],
+            views=views[label, is_name],
+            nodes=nodes.get(label, 0) if is_name else 0,
+            features=0 if is_name else summary.features.get(label, 0),
+            channels={} if is_name else summary.channels.get(label, {}),
+        )
+        for is_name, labels in ((True, catalogue.names), (False, catalogue.categories))
+        for label in labels
+    ]
+
+
+def status(store: Store) -> Status:
+    with store.lock:
+        state, catalogue, snapshot = store.state, store.catalogue, store.snapshot
+        (views, unlearnt), size = store.tables.count_views(), store.file.size
+    summary = describe(store.profile, snapshot)
+    return Status(
+        revision=state.revision,
+        lessons=len(catalogue.lessons),
+        short_term_views=min(views, store.profile.short_term_capacity),
+        unlearnt_views=unlearnt,
+        object_nodes=sum(node_counts(snapshot).values()),
+        category_nodes=summary.nodes,
+        features={
+            catalogue.labels[c].text: summary.features.get(c, 0) for c in catalogue.categories
+        },
+        file_bytes=size,
+    )

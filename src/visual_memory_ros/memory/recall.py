@@ -1,0 +1,75 @@
+"""One answer from the short- and the long-term memory, for objects and categories."""
+
+from dataclasses import dataclass, field
+
+from visual_memory_ros.arrays import Floats
+from visual_memory_ros.memory.answer import KNOWN, Answer
+from visual_memory_ros.memory.categories import CategoryRecognizer, CategoryTrack
+from visual_memory_ros.memory.objects import ObjectRecognizer, ObjectTrack
+from visual_memory_ros.memory.spelling import COLOUR, KIND
+from visual_memory_ros.memory.store import Store
+
+
+@dataclass
+class Evidence:
+    """What the views of one track have shown so far."""
+
+    objects: ObjectTrack = field(default_factory=ObjectTrack)
+    categories: CategoryTrack = field(default_factory=CategoryTrack)
+
+
+class Recall:
+    """The memory at one revision. It never reads the file again, so never waits for a write."""
+
+    def __init__(self, store: Store, previous: "Recall | None") -> None:
+        self.revision = store.state.revision
+        self.fingerprint = store.state.fingerprint
+        self.catalogue = store.catalogue
+        if previous and previous.fingerprint != self.fingerprint:
+            previous = None
+        unlearnt = store.short_term.unlearnt_examples(store.catalogue)
+        self._objects: ObjectRecognizer = ObjectRecognizer(
+            store.profile, store.snapshot, unlearnt, previous._objects if previous else None
+        )
+        self._categories: CategoryRecognizer = CategoryRecognizer(
+            store.profile, store.snapshot, unlearnt, previous._categories if previous else None
+        )
+        self._category_texts = self.catalogue.texts(self.catalogue.categories)
+
+    def answer(self, vector: Floats, evidence: Evidence, has_colour: bool = True) -> Answer:
+        """Adds a view to the evidence, and answers from all of that."""
+        names = self._name_scores(self._objects.observe(vector, evidence.objects))
+        best_name, score = next(iter(names.items()), (None, 0.0))
+        scores = self._categories.observe(vector, evidence.categories).tolist()
+        groups = self.catalogue.category_groups
+        if not has_colour:
+            scores = [0.0 if g == COLOUR else s for g, s in zip(groups, scores, strict=True)]
+        present = [column for column, value in enumerate(scores) if value >= KNOWN]
+        present.sort(key=lambda column: (groups[column] != COLOUR, groups[column] == KIND))
+        return Answer(
+            name=best_name if score >= KNOWN else None,
+            best_name=best_name,
+            score=score,
+            categories=[self._category_texts[column] for column in present],
+            category_scores=dict(zip(self._category_texts, scores, strict=True)),
+            name_scores=names,
+        )
+
+    def _name_scores(self, ranking: list[tuple[int, float]]) -> dict[str, float]:
+        """A match with a thing that was called "not X" rules X out."""
+        denied: set[int] = set()
+        names = {}
+        for class_id, score in ranking:
+            if class_id > 0:
+                names[self.catalogue.labels[class_id].text] = 0.0 if class_id in denied else score
+            elif score >= KNOWN or not names:
+                denied.update(self.catalogue.lessons[-class_id].not_names)
+        return dict(sorted(names.items(), key=lambda entry: -entry[1]))
+
+    def confusions(self, count: int) -> list[tuple[str, str, float]]:
+        labels = self.catalogue.labels
+        return [
+            (labels[one].text, labels[other].text, closeness)
+            for one, other, closeness in self._objects.confusions(count)
+            if one > 0 and other > 0
+        ]

@@ -1,0 +1,88 @@
+"""Keeps the memory's state in RAM and on disk in step: an edit counts only once it is committed."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from visual_memory_ros.features.profiles import PROFILES
+from visual_memory_ros.memory.catalogue import Catalogue
+from visual_memory_ros.memory.errors import StorageError
+from visual_memory_ros.memory.file import MemoryFile
+from visual_memory_ros.memory.packing import pack_changes, unpack_part
+from visual_memory_ros.memory.retraction import retraction
+from visual_memory_ros.memory.short_term import ShortTermMemory
+from visual_memory_ros.memory.snapshot import Snapshot, changed
+from visual_memory_ros.memory.tables import State, Tables
+
+
+@dataclass
+class Edit:
+    """An open transaction, with the state that it will leave."""
+
+    tables: Tables
+    state: State
+    catalogue: Catalogue
+    snapshot: Snapshot
+    voids_learning: bool = False
+
+    def relabel(self, after: Catalogue) -> None:
+        """Moves to an edited catalogue, and takes back what was learnt from the old labels."""
+        taken_back = retraction(self.catalogue, after, self.snapshot)
+        self.tables.write_catalogue(self.catalogue, after)
+        self.tables.mark_unlearnt(taken_back.relearn, self.state.revision)
+        self.catalogue = after
+        if taken_back.voids_learning:
+            self.write_parts(pack_changes(taken_back.changes))
+            self.state = self.state._replace(needs_refit=True)
+
+    def remember(self, request_id: str, lesson_id: int) -> None:
+        """In the same commit, so that a repeat after a crash is known for one."""
+        if request_id:
+            self.tables.remember_request(request_id, lesson_id)
+
+    def write_parts(self, packed: Mapping[str, bytes]) -> None:
+        self.tables.write_parts(packed)
+        parts = {key: unpack_part(data) if data else None for key, data in packed.items()}
+        self.snapshot = changed(self.snapshot, parts)
+        self.voids_learning = True
+
+
+class Store:
+    """Hold `lock` to use `tables` or `short_term`, or to read two attributes of one revision."""
+
+    def __init__(self, file: MemoryFile, on_change: Callable[[], None]) -> None:
+        self.file = file
+        self.tables = Tables(file)
+        self.lock = threading.RLock()
+        self._on_change = on_change
+        self.state = self.tables.state()
+        self.catalogue = self.tables.catalogue()
+        self.snapshot: Snapshot = {k: unpack_part(p) for k, p in self.tables.parts().items()}
+        if self.state.profile not in PROFILES:
+            raise StorageError(
+                f"{file.name} has the unknown profile {self.state.profile!r}; upgrade"
+            )
+        self.profile = PROFILES[self.state.profile]
+        self.short_term = ShortTermMemory(self.tables, self.profile)
+        self.barrier = self.state.revision
+        """A round of learning that began before this revision is refused."""
+        self.part_revisions = dict.fromkeys(self.snapshot, self.state.revision)
+
+    @contextmanager
+    def edit(self) -> Iterator[Edit]:
+        with self.lock:
+            revision = self.state.revision + 1
+            state = self.state._replace(revision=revision)
+            edit = Edit(self.tables, state, self.catalogue, self.snapshot)
+            with self.file.transaction():
+                yield edit
+                self.tables.write_state(edit.state)
+            if edit.voids_learning:
+                self.barrier = revision
+                self.part_revisions = {
+                    key: self.part_revisions[key] if self.snapshot.get(key) is part else revision
+                    for key, part in edit.snapshot.items()
+                }
+            self.state, self.catalogue, self.snapshot = edit.state, edit.catalogue, edit.snapshot
+            self._on_change()

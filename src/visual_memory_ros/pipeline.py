@@ -1,0 +1,120 @@
+"""The nodes' stages in one process, paced by the frames' stamps and not by a clock."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from time import perf_counter
+
+from visual_memory_ros.arrays import Mask
+from visual_memory_ros.attention.focus import Focus
+from visual_memory_ros.attention.parameters import AttentionParameters
+from visual_memory_ros.attention.stage import Attention
+from visual_memory_ros.camera.frame import Frame
+from visual_memory_ros.memory.errors import ErrorCode, RefusalError
+from visual_memory_ros.memory.packing import unpack_view
+from visual_memory_ros.segregation.parameters import SegregationParameters
+from visual_memory_ros.segregation.stage import Segregation
+from visual_memory_ros.tutor.events import LabelEvent, Observation, Sight
+from visual_memory_ros.tutor.parameters import TutorParameters
+from visual_memory_ros.tutor.showing import SECOND
+from visual_memory_ros.tutor.tutor import Tutor
+from visual_memory_ros.visual_memory import VisualMemory
+
+STAGES = ("attention", "segregation", "features", "memory", "consolidation")
+STEPS_PER_SECOND = 60
+"""Of consolidation, for each second of the frames' stamps."""
+
+
+@dataclass(frozen=True)
+class Result:
+    focus: Focus
+    mask: Mask | None
+    """The object without the hand, at the size of the target's crop."""
+    sight: Sight
+    seconds: dict[str, float]
+    """The time that each of `STAGES` took."""
+
+
+class Pipeline:
+    def __init__(
+        self,
+        memory: VisualMemory,
+        attention: AttentionParameters | None = None,
+        segregation: SegregationParameters | None = None,
+        tutor: TutorParameters | None = None,
+    ) -> None:
+        self.memory = memory
+        self.attention = Attention(attention or AttentionParameters())
+        self.segregation = Segregation(segregation or SegregationParameters())
+        self.tutor = Tutor(memory.core, tutor or TutorParameters())
+        self._committed_at = 0
+        self._lesson_ids: dict[int, int] = {}
+        """From a recorded run's to this one's."""
+
+    def process(self, frame: Frame) -> Result:
+        times = [perf_counter()]
+        focus = self.attention.process(frame)
+        times.append(perf_counter())
+        target, extractor = focus.target, self.memory.extractor
+        mask = self.segregation.process(target) if target else None
+        times.append(perf_counter())
+        observation = Observation(frame.stamp)
+        if target:
+            observation = Observation(
+                frame.stamp,
+                target.track_id,
+                target.crop,
+                mask,
+                extractor.extract(target.crop, mask),
+                extractor.fingerprint,
+                focus.has_colour,
+            )
+        times.append(perf_counter())
+        sight = self.tutor.observe(observation)
+        times.append(perf_counter())
+        if abs(frame.stamp - self._committed_at) >= SECOND:
+            self._committed_at = frame.stamp
+            self.tutor.commit()
+            for _ in range(STEPS_PER_SECOND):
+                if not self.memory.long_term.step():
+                    break
+        times.append(perf_counter())
+        seconds = (end - start for start, end in pairwise(times))
+        return Result(focus, mask, sight, dict(zip(STAGES, seconds, strict=True)))
+
+    def apply(self, event: LabelEvent) -> None:
+        """Repeats a change that a recorded run made to its memory, or raises the refusal."""
+        match event.action:
+            case "label":
+                receipt = self.tutor.label(event.labels, stamp=event.stamp)
+                self._lesson_ids[event.lesson_id] = receipt.lesson_id
+            case "teach_image":
+                view = unpack_view(event.view)
+                sample = self.memory.sample(view.image, view.mask)
+                receipt = self.tutor.teach_image(sample, event.labels)
+                self._lesson_ids[event.lesson_id] = receipt.lesson_id
+            case "stop":
+                self.tutor.stop()
+            case "undo":
+                self.tutor.undo(self._repeated_lesson(event.lesson_id))
+            case "forget":
+                self.tutor.forget(event.label)
+            case "rename":
+                self.tutor.rename(event.label, event.new_label, event.merge)
+            case _:
+                raise RefusalError(
+                    ErrorCode.UNAVAILABLE, f"a replay cannot repeat {event.action!r}"
+                )
+
+    def _repeated_lesson(self, recorded_id: int) -> int:
+        if recorded_id in self._lesson_ids:
+            return self._lesson_ids[recorded_id]
+        if recorded_id in self._lesson_ids.values():
+            raise RefusalError(ErrorCode.UNKNOWN_LESSON, f"lesson {recorded_id} is not in the bag")
+        return (
+            recorded_id  # From before the recording, so of the memory that the replay began with.
+        )
+
+    def finish(self) -> None:
+        """Stores the last views, and lets the long-term memory settle."""
+        self.tutor.commit()
+        self.memory.consolidate()

@@ -1,0 +1,234 @@
+"""The tutor's state machine: guesses while it watches, and gathers views once it is told."""
+
+import threading
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from visual_memory_ros.features.view import make_view
+from visual_memory_ros.memory.errors import ErrorCode, RefusalError
+from visual_memory_ros.memory.lessons import Labels, Receipt, Sample
+from visual_memory_ros.memory.memory import Memory
+from visual_memory_ros.memory.packing import pack_view
+from visual_memory_ros.memory.spelling import COLOUR, label_key
+from visual_memory_ros.tutor.events import (
+    LabelEvent,
+    Observation,
+    Progress,
+    RecognitionEvent,
+    Sight,
+)
+from visual_memory_ros.tutor.parameters import TutorParameters
+from visual_memory_ros.tutor.requests import Requests, attempt, outcome
+from visual_memory_ros.tutor.showing import SECOND, OpenLesson, SensoryBuffer, Showing
+from visual_memory_ros.tutor.timeline import Timeline
+
+REMEMBERED = 1_000
+"""Lessons' progress, and label events that nobody has taken."""
+_GREY_CAMERA = "a grey camera cannot learn colour"
+_DEFAULT_PARAMETERS = TutorParameters()
+
+
+class Tutor:
+    """One thread calls `observe`, and never waits for the disk; any others call the rest."""
+
+    def __init__(
+        self, memory: Memory, parameters: TutorParameters = _DEFAULT_PARAMETERS, first_id: int = 1
+    ) -> None:
+        self._memory = memory
+        self._steady_after = round(parameters.steady_seconds * SECOND)
+        self._timeline = Timeline(parameters)
+        self._unused_id = first_id
+        self._lessons: dict[int, OpenLesson] = {}
+        self._events: deque[LabelEvent] = deque(maxlen=REMEMBERED)
+        self._watching = threading.Lock()
+        """Guards the timeline and its lessons, and is held only briefly."""
+        self._requests = Requests(memory)
+        memory.keep_ready()
+
+    def observe(self, observation: Observation) -> Sight:
+        recall, vector = self._memory.recall(), observation.vector
+        if vector is None or observation.fingerprint != recall.fingerprint:
+            observation, vector = Observation(observation.stamp), None
+        else:
+            self._memory.check(vector)
+        with self._watching:
+            showing, events = self._timeline.advance(observation)
+            if showing is None or vector is None:
+                return Sight(events=events)
+            answer = recall.answer(vector, showing.evidence, observation.has_colour)
+            hypothesis_id = showing.hypothesise(answer, self._unused_id)
+            self._unused_id += hypothesis_id == self._unused_id
+            lesson = showing.lesson
+            progress = lesson.progress(self._timeline.now) if lesson and not lesson.ended else None
+            events += showing.announce(self._steady_after)
+            return Sight(answer, hypothesis_id, events, progress)
+
+    def lose_sight(self) -> list[RecognitionEvent]:
+        """Frames have stopped coming, so nothing counts as in view."""
+        with self._watching:
+            return self._timeline.lose_sight()
+
+    def label(
+        self, labels: Labels, track_id: int = 0, stamp: int = 0, request_id: str = ""
+    ) -> Receipt:
+        # The object is chosen before waiting for another command, during which it may be swapped.
+        with self._watching:
+            meant = attempt(lambda: self._timeline.meant(track_id, stamp))
+
+        def carry_out(request: str) -> Receipt:
+            said = labels.cleaned()
+            return self._teach(outcome(meant), said, request)
+
+        return self._requests.once("label", request_id, carry_out, self._memory.receipt)
+
+    def confirm(self, hypothesis_id: int, request_id: str = "") -> Receipt:
+        def carry_out(request: str) -> Receipt:
+            with self._watching:
+                showing, heard = self._timeline.hypothesis(hypothesis_id)
+            if heard == Labels():
+                raise RefusalError(
+                    ErrorCode.BAD_LABEL, "that hypothesis was 'unknown'; give a label instead"
+                )
+            known = {"", *self._memory.names, *self._memory.categories}
+            if not known >= {heard.name, *heard.categories}:
+                raise RefusalError(
+                    ErrorCode.STALE_HYPOTHESIS, "a label of that hypothesis has since been removed"
+                )
+            return self._teach(showing, heard, request)
+
+        return self._requests.once("confirm", request_id, carry_out, self._memory.receipt)
+
+    def _teach(self, showing: Showing, said: Labels, request: str) -> Receipt:
+        seeable = said if showing.has_colour else self._without_colours(said)
+        with self._watching:
+            seen, stamp = showing.buffer.views(), showing.stamp
+            lesson = showing.lesson if self._goes_on(showing, seeable) else None
+        samples = self._samples(seen)
+        if not samples and not lesson:
+            raise RefusalError(
+                ErrorCode.STALE_TRACK, "no view of that track is left; show it again"
+            )
+        receipt = self._memory.teach(samples, seeable, request, lesson.id if lesson else 0)
+        with self._watching:
+            now = self._timeline.now
+            showing.lesson = lesson = lesson or OpenLesson(receipt.lesson_id, now)
+            lesson.stopped, lesson.ended = False, showing.left
+            lesson.count(receipt.new_views, now)
+            self._lessons[lesson.id] = lesson
+            if len(self._lessons) > REMEMBERED:
+                del self._lessons[next(iter(self._lessons))]
+        self._events.append(LabelEvent("label", stamp, showing.track_id, lesson.id, said))
+        if seeable != said:
+            return replace(receipt, message=f"{receipt.message}; {_GREY_CAMERA}")
+        return receipt
+
+    def _goes_on(self, showing: Showing, said: Labels) -> bool:
+        """Whether a label adds to the showing's lesson.
+
+        After a stop it does only while the object is still taken for what was taught: a swap that
+        the tracker missed must not overwrite a finished lesson.
+        """
+        if not showing.lesson or not self._memory.has_lesson(showing.lesson.id):
+            return False
+        taught = self._memory.receipt(showing.lesson.id).labels
+        answer = showing.answer
+        unchanged = not showing.lesson.stopped or not showing.buffer.views()
+        denied = set(map(label_key, (said.not_name, *said.not_categories))) - {""}
+        corrected = denied.intersection(map(label_key, (taught.name, *taught.categories)))
+        if taught.name:
+            return unchanged or bool(corrected) or answer.name == taught.name
+        return unchanged or bool(corrected) or {*taught.categories} <= {*answer.categories}
+
+    def _without_colours(self, said: Labels) -> Labels:
+        given, denied = (
+            tuple(word for word in words if self._memory.group(word) != COLOUR)
+            for words in (said.categories, said.not_categories)
+        )
+        rest = replace(said, categories=given, not_categories=denied)
+        if rest == Labels():
+            raise RefusalError(ErrorCode.BAD_LABEL, f"{_GREY_CAMERA}; teach a name or a shape")
+        return rest
+
+    def _samples(self, observations: Iterable[Observation]) -> list[Sample]:
+        return [
+            Sample(make_view(seen.crop, seen.mask), seen.vector)
+            for seen in observations
+            if seen.crop is not None and seen.vector is not None
+            if seen.fingerprint == self._memory.fingerprint
+        ]
+
+    def commit(self) -> None:
+        """Stores the views that lessons have gathered since the last call."""
+        with self._requests.in_turn:
+            for lesson in self._lessons.values():
+                with self._watching:
+                    seen = lesson.unsaved.views()
+                if not seen:
+                    continue
+                added = self._memory.add_views(lesson.id, self._samples(seen))
+                with self._watching:
+                    lesson.unsaved.drop_until(seen[-1].stamp)
+                    lesson.count(added, self._timeline.now)
+
+    def stop(self) -> int:
+        """Ends the lesson that is gathering views, and gives its id."""
+        with self._requests.in_turn:
+            with self._watching:
+                showing = next(iter(self._timeline.showings[-1:]), None)
+                if not showing or not showing.lesson or showing.lesson.ended:
+                    raise RefusalError(ErrorCode.NO_LESSON, "no lesson is under way")
+                lesson = showing.lesson
+                lesson.stopped = lesson.ended = True
+                showing.buffer = SensoryBuffer()
+            self._note("stop", track_id=showing.track_id, lesson_id=lesson.id)
+            self.commit()
+            return lesson.id
+
+    def progress(self, lesson_id: int) -> Progress:
+        with self._watching:
+            lesson = self._lessons.get(lesson_id) or OpenLesson(lesson_id, 0, ended=True)
+            return lesson.progress(self._timeline.now)
+
+    def teach_image(self, sample: Sample, labels: Labels, request_id: str = "") -> Receipt:
+        def carry_out(request: str) -> Receipt:
+            receipt = self._memory.teach([sample], labels, request)
+            view = pack_view(sample.view)
+            self._note("teach_image", lesson_id=receipt.lesson_id, labels=labels, view=view)
+            return receipt
+
+        return self._requests.once("teach_image", request_id, carry_out, self._memory.receipt)
+
+    def undo(self, lesson_id: int = 0, request_id: str = "") -> int:
+        def carry_out(request: str) -> int:
+            undone = self._memory.undo(lesson_id, request)
+            self._note("undo", lesson_id=undone)
+            return undone
+
+        return self._requests.once("undo", request_id, carry_out, int)
+
+    def forget(self, label: str, request_id: str = "") -> None:
+        def carry_out(request: str) -> None:
+            self._memory.forget(label, request)
+            self._note("forget", label=label)
+
+        self._requests.once("forget", request_id, carry_out, lambda _: None)
+
+    def rename(self, old: str, new: str, merge: bool = False, request_id: str = "") -> None:
+        def carry_out(request: str) -> None:
+            self._memory.rename(old, new, merge, request)
+            self._note("rename", label=old, new_label=new, merge=merge)
+
+        self._requests.once("rename", request_id, carry_out, lambda _: None)
+
+    def take_events(self) -> list[LabelEvent]:
+        with self._watching:
+            return [self._events.popleft() for _ in range(len(self._events))]
+
+    def _note(self, action: str, **details: Any) -> None:
+        """Records a change, and ends the lessons that it deleted."""
+        with self._watching:
+            self._events.append(LabelEvent(action, self._timeline.stamp, **details))
+            for lesson in self._lessons.values():
+                lesson.ended |= not self._memory.has_lesson(lesson.id)

@@ -1,0 +1,1 @@
+"""Measures the system: on bags, photos and the papers' experiments."""

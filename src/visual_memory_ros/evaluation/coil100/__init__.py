@@ -1,0 +1,1 @@
+"""The object paper's experiments, on COIL-100."""

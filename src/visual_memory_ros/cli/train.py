@@ -1,8 +1,51 @@
 """`visual-memory train`: makes what ships with the package, from the simulator's images."""
 
+from pathlib import Path
+
 import click
+
+file_argument = click.argument(
+    "file", type=click.Path(dir_okay=False, writable=True, path_type=Path)
+)
+seed_option = click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 
 
 @click.group()
 def command() -> None:
     """Make the feature detectors and priors that ship with the package."""
+
+
+@command.command("s2-features")
+@file_argument
+@click.option("--views", type=click.IntRange(10, 10_000), default=500, show_default=True)
+@seed_option
+def s2_features(file: Path, views: int, seed: int) -> None:
+    """Make the hierarchy's 50 S2 features by sparse coding.
+
+    FILE is written in NumPy's format; the package reads features/weights/s2_features.npy.
+    """
+    import numpy as np
+
+    from visual_memory_ros.features.training.images import printed_views
+    from visual_memory_ros.features.training.sparse_coding import train_s2_features
+
+    rng = np.random.default_rng(seed)
+    np.save(file, train_s2_features(printed_views(views, rng), rng))
+
+
+@command.command()
+@file_argument
+@click.option("--views", type=click.IntRange(10, 1_000), default=300, show_default=True)
+@seed_option
+def parts(file: Path, views: int, seed: int) -> None:
+    """Choose the 100 SIFT parts detectors by clustering and greedy gain.
+
+    FILE is written in NumPy's format; the package reads features/weights/parts_detectors.npy.
+    """
+    import numpy as np
+
+    from visual_memory_ros.features.training.images import shape_views
+    from visual_memory_ros.features.training.part_selection import train_detectors
+
+    rng = np.random.default_rng(seed)
+    np.save(file, train_detectors(*shape_views(views, rng), rng))

@@ -27,8 +27,8 @@ class Profile:
 PAPER = Profile(
     name="paper",
     size=19_908,
-    objects=Space(slice(0, 3_392), 100.0),
-    categories=Space(slice(3_392, 19_908), 100.0),
+    objects=Space(slice(0, 3_392), 150.0),
+    categories=Space(slice(3_392, 19_908), 1_000.0),
     channels={
         "colour": slice(3_392, 3_608),
         "shape": slice(3_608, 19_808),

@@ -42,7 +42,7 @@ def _cluster(descriptors: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _finds(responses: Floats, own_shapes: Ids, shapes: Ids) -> Mask:
-    """(candidates, views) Views of a candidate's own shape where it responds more than to others."""
+    """(candidates, views) Views of a candidate's own shape that it tells from the others."""
     finds = np.zeros(responses.shape, np.bool_)
     for shape in np.unique(own_shapes):
         own = responses[own_shapes == shape]

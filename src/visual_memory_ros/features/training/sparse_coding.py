@@ -12,7 +12,7 @@ from visual_memory_ros.features.view import View
 
 PATCHES_PER_IMAGE = 24
 LEAST_PATCH_LENGTH = 0.2
-SPARSENESS = 0.3
+SPARSENESS = 0.5
 """The cost of a unit of activity, beside half the squared error on a unit patch."""
 ROUNDS = 400
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from time import perf_counter
 
-from visual_memory_ros.arrays import Mask
+from visual_memory_ros.arrays import Floats, Mask
 from visual_memory_ros.attention.focus import Focus
 from visual_memory_ros.attention.parameters import AttentionParameters
 from visual_memory_ros.attention.stage import Attention
@@ -29,6 +29,7 @@ class Result:
     focus: Focus
     mask: Mask | None
     """The object without the hand, at the size of the target's crop."""
+    vector: Floats | None
     sight: Sight
     seconds: dict[str, float]
     """The time that each of `STAGES` took."""
@@ -79,7 +80,7 @@ class Pipeline:
                     break
         times.append(perf_counter())
         seconds = (end - start for start, end in pairwise(times))
-        return Result(focus, mask, sight, dict(zip(STAGES, seconds, strict=True)))
+        return Result(focus, mask, observation.vector, sight, dict(zip(STAGES, seconds, strict=True)))
 
     def apply(self, event: LabelEvent) -> None:
         """Repeats a change that a recorded run made to its memory, or raises the refusal."""

@@ -26,7 +26,7 @@ _EXAMPLE = f"write `attention:`, under it `{_MARKER}:`, and under that `name: va
 def read_parameter_file(path: Path, namespace: str | None = None) -> Settings:
     """What the file sets for each node in `namespace`, or in any namespace if that is None.
 
-    Later lines win, as in ROS. Sections for the rest of the robot are passed over.
+    Later sections win. Sections for the rest of the robot are passed over.
     """
     settings: Settings = {name: {} for name in NODES}
     try:
@@ -38,8 +38,12 @@ def read_parameter_file(path: Path, namespace: str | None = None) -> Settings:
                 f"{sections[0][0]}); name a node alone, such as `attention:`, or use `/**:`"
             )
         for nodes, body in ours:
+            names = set()
             for key, value in _entries(body) if nodes else ():
                 _assign(settings, nodes, key, value)
+                if key.value in names:
+                    raise _error(key, f"{key.value} is set twice in this section; keep one")
+                names.add(key.value)
     except ParameterError as error:
         raise ParameterError(f"{path}: {error}") from error
     except RecursionError as error:

@@ -3,6 +3,7 @@
 import signal
 from dataclasses import dataclass
 
+from visual_memory_ros.errors import VisualMemoryError
 from visual_memory_ros.graph.table import REFUSED
 
 RESPAWN_DELAY = 0.2
@@ -13,20 +14,23 @@ HEALTHY_AFTER = 30.0
 _ENDED_FROM_OUTSIDE = (0, -signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT)
 
 
+class GraphError(VisualMemoryError):
+    """The nodes cannot be started, or one of them cannot be kept running."""
+
+
 @dataclass
 class RespawnRule:
     name: str
     started: float
     crashes: int = 0
 
-    def reason_to_give_up(self, status: int, now: float) -> str:
-        """Empty if the node, which has just ended with `status`, should be started again."""
+    def note_exit(self, status: int, now: float) -> None:
+        """Raises if starting the node again would only repeat the failure."""
         if status == REFUSED:
-            return f"{self.name} cannot run; its message above gives the cause"
+            raise GraphError(f"{self.name} cannot run; its own message gives the cause")
         if now - self.started > HEALTHY_AFTER:
             self.crashes = 0
         self.started = now
         self.crashes += status not in _ENDED_FROM_OUTSIDE
         if self.crashes >= MAX_CRASHES:
-            return f"{self.name} crashed {MAX_CRASHES} times in a row; its output is above"
-        return ""
+            raise GraphError(f"{self.name} crashed {MAX_CRASHES} times in a row; see its output")

@@ -12,20 +12,15 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import IO, Any, Self
 
-from visual_memory_ros.errors import VisualMemoryError
 from visual_memory_ros.graph.environment import node_environment
 from visual_memory_ros.graph.plan import PlannedNode
-from visual_memory_ros.graph.respawn import RESPAWN_DELAY, RespawnRule
+from visual_memory_ros.graph.respawn import RESPAWN_DELAY, GraphError, RespawnRule
 from visual_memory_ros.graph.table import PACKAGE
 
 _GRACE = 1.7
 """Seconds from SIGTERM to SIGKILL, so that all is over within two."""
 _POLL = 0.05
 _PR_SET_PDEATHSIG = 1
-
-
-class GraphError(VisualMemoryError):
-    """The nodes cannot be started, or one of them cannot be kept running."""
 
 
 @dataclass
@@ -113,8 +108,7 @@ class Supervisor:
         if child.restart_at is None:
             if (status := child.process.poll()) is None:
                 return
-            if reason := child.rule.reason_to_give_up(status, now):
-                raise GraphError(reason)
+            child.rule.note_exit(status, now)
             child.restart_at = now + RESPAWN_DELAY
         elif now >= child.restart_at:
             status = child.process.returncode

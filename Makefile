@@ -1,0 +1,66 @@
+# Every target sets up .venv first if need be. It needs Python 3.11 or later and a C++ compiler.
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip --disable-pip-version-check
+SITE = $$($(BIN)/python -c "import sysconfig; print(sysconfig.get_path('platlib'))")
+
+# .venv brings its own ROS, which must not mix with one that the shell has sourced.
+ifdef ROS_DISTRO
+unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH RMW_IMPLEMENTATION
+endif
+
+.PHONY: demo test install bench lint test-oldest reference lock
+
+demo: install
+	$(BIN)/visual-memory demo
+
+test: install
+	$(BIN)/python -m pytest $(ARGS)
+
+install: .venv/package.stamp
+
+bench: install
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+lint: .venv/dependencies.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# The library as apt's Jazzy has it: NumPy 1.26 and OpenCV 4.6. Tests that need ROS skip.
+test-oldest: .venv-oldest/dependencies.stamp
+	PYTHONPATH=$(CURDIR)/src NUMBA_CACHE_DIR=$(CURDIR)/.venv-oldest/numba \
+		.venv-oldest/bin/python -m pytest -p no:cacheprovider $(ARGS)
+
+reference: install
+	$(BIN)/python -m visual_memory_ros.graph.reference
+
+COMPILE = $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
+	--custom-compile-command "make lock"
+lock: .venv/dependencies.stamp
+	$(BIN)/python -c "import tomllib; \
+		print(*tomllib.load(open('pyproject.toml', 'rb'))['build-system']['requires'], sep='\n')" \
+		| $(COMPILE) - pyproject.toml --group dev --output-file requirements/dev.txt $(ARGS)
+	$(COMPILE) requirements/jazzy.txt --group oldest --output-file requirements/oldest.txt $(ARGS)
+
+.venv/dependencies.stamp: requirements/dev.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(PIP) install --quiet --no-deps -r $<
+	touch $@
+
+.venv-oldest/dependencies.stamp: requirements/oldest.txt
+	$(PYTHON) -m venv .venv-oldest
+	.venv-oldest/bin/pip --disable-pip-version-check install --quiet --no-deps -r $<
+	touch $@
+
+# `pip install -e` cannot build ROS interfaces. So this installs the package, keeps only what
+# was generated, and puts src/ on the path: edits and new files need no second install.
+.venv/package.stamp: .venv/dependencies.stamp pyproject.toml setup.py CMakeLists.txt \
+		$(wildcard msg/* srv/* action/*)
+	@echo "Building the ROS interfaces, which takes a minute or two."
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(PIP) install --quiet --no-deps --no-build-isolation .
+	find "$(SITE)/visual_memory_ros" -mindepth 1 -maxdepth 1 \
+		! -name msg ! -name srv ! -name action ! -name '*.so' -exec rm -r {} +
+	rm -rf src/*.egg-info
+	echo "$(CURDIR)/src" > "$(SITE)/visual_memory_dev.pth"
+	touch $@

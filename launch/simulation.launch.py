@@ -1,0 +1,7 @@
+"""Starts the nodes for the simulator's stereo head, which the pan-tilt node turns."""
+
+from visual_memory_ros.graph.launching import launch_description
+
+
+def generate_launch_description():
+    return launch_description("simulation")

@@ -1,0 +1,7 @@
+"""Starts the nodes for a calibrated stereo camera."""
+
+from visual_memory_ros.graph.launching import launch_description
+
+
+def generate_launch_description():
+    return launch_description("stereo")

@@ -1,0 +1,7 @@
+"""Starts the nodes for a plain camera: a topic, a video device or a video file."""
+
+from visual_memory_ros.graph.launching import launch_description
+
+
+def generate_launch_description():
+    return launch_description("webcam")

@@ -38,10 +38,10 @@ class Room:
 
 def photo_room(photo: Pixels) -> Room:
     """The photo fills the view ahead, as a slanted wall 2 to 4 m away."""
-    scale = max(640 / photo.shape[1], 480 / photo.shape[0])
+    scale = max(660 / photo.shape[1], 495 / photo.shape[0])
     image = cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     slant = np.linspace(0.25, 0.5, len(image), dtype=np.float32)[:, None]
-    return Room(np.asarray(image, np.uint8), slant.repeat(image.shape[1], axis=1), 560)
+    return Room(np.asarray(image, np.uint8), slant.repeat(image.shape[1], axis=1), 530)
 
 
 def furnished_room(seed: int) -> Room:
@@ -73,7 +73,7 @@ def furnished_room(seed: int) -> Room:
 
 
 def _softly_lit(image: Pixels, nearness: Floats, rng: Generator) -> Pixels:
-    """Darkens what lies behind its surroundings, which passes for shadows, and adds uneven light."""
+    """Darkens what lies behind its surroundings, which passes for shadows; adds uneven light."""
     small = cv2.resize(nearness, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     around = cv2.blur(cv2.blur(small, (13, 13), anchor=(6, 10)), (9, 9))
     shadows = np.clip(1 - 16 * (around - small), 0.5, 1.03)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -23,6 +23,8 @@ from visual_memory_ros.simulation.mesh import Mesh, box
 from visual_memory_ros.simulation.room import Room
 from visual_memory_ros.simulation.things import Pose, Thing
 
+Near: TypeAlias = Literal["table", "wall"] | None
+
 _TABLE_TOP = 0.3
 """Below the eyes."""
 
@@ -33,7 +35,7 @@ class Setting:
 
     room: Room
     light: Light = Light()  # noqa: RUF009
-    near: Literal["table", "wall"] | None = None
+    near: Near = None
     """A table under the object, or a wall close behind it."""
     seed: int = 0
     """For the look of the table or wall."""
@@ -97,7 +99,7 @@ class Showing:
         else:
             ahead = vector(0.06 * x, 0.03 * y - 0.01, self.distance * (1 + 0.07 * z))
         position = gaze(0, 0.7 * self.setting.mount_tilt) @ ahead
-        thing = self.thing.posed(Pose(turn, 0.3 + 0.2 * pitch, 0.25 * roll))
+        thing = self.thing.posed(Pose(turn, 0.3 + 0.2 * pitch, 0.35 * roll))
         tutor = [] if self._hand is None else self._hand.holding(thing)
         return Scene(self.setting, _seen_at(position, thing), _seen_at(position, tutor), position)
 

@@ -22,7 +22,7 @@ def read_camera_info(path: Path) -> Message:
             raise CameraError(f"over {MAX_BYTES // 1000} kB is too much for a calibration; {_CURE}")
         # OpenCV opens with a directive that is not YAML. BaseLoader passes over its tags.
         text = re.sub(r"\A%YAML:.*", "", path.read_text(encoding="utf-8-sig"))
-        fields = yaml.load(text.expandtabs(), yaml.BaseLoader)
+        fields = yaml.load(text, yaml.BaseLoader)
         if not isinstance(fields, dict):
             raise CameraError(f"this is not a calibration; {_CURE}")
         info = _camera_info(fields)

@@ -1,20 +1,24 @@
 """Photos and folders of photos, as people save them."""
 
 import re
+import struct
 import unicodedata
 import warnings
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
 from visual_memory_ros.arrays import Mask, Pixels
+from visual_memory_ros.camera.calibration import same_shape
 from visual_memory_ros.camera.errors import PhotoError, one_line
 
-LONGEST_SIDE = 640
+LONGEST_SIDE = 480
 """Photos are reduced to about this, which is more than any feature looks at."""
 MAX_PIXELS = 120_000_000
 
+_MASK_SUFFIX = ".mask.png"
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM", "GIF")
 _SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp"),
@@ -23,39 +27,49 @@ _SUFFIXES = {
 
 
 def read_photo(path: Path, longest_side: int | None = LONGEST_SIDE) -> tuple[Pixels, Mask | None]:
-    """The upright photo as BGR, and the opaque pixels if some are transparent.
+    """The upright photo as BGR, and its mask: `NAME.mask.png` beside it, or else its opaque part.
 
     A photo twice as large as `longest_side` or more is reduced by a whole factor, which for a
     JPEG happens while it is decoded.
     """
+    photo, mask_file = _upright(path, longest_side), path.with_suffix(_MASK_SUFFIX)
+    if mask_file.exists():
+        cover = _upright(mask_file, longest_side).convert("L")
+        if not same_shape(cover.size, photo.size):
+            raise PhotoError(f"{mask_file} has another shape than its photo; make it the same size")
+        mask = np.asarray(cover.resize(photo.size)) > cover.getextrema()[1] / 2
+    else:
+        mask = np.asarray(photo.getchannel("A")) > 127 if photo.mode == "RGBA" else None
+    if mask is not None and not mask.any():
+        raise PhotoError(f"{path} is wholly transparent or masked out; replace or remove it")
+    bgr = np.asarray(cv2.cvtColor(np.asarray(photo), cv2.COLOR_RGB2BGR), np.uint8)
+    return bgr, None if mask is None or mask.all() else mask
+
+
+def _upright(path: Path, longest_side: int | None) -> Image.Image:
+    """In the mode RGB or RGBA."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as photo:
-            if photo.width * photo.height > MAX_PIXELS:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as stored:
+            if stored.width * stored.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            if longest_side is not None:
-                factor = max(max(photo.size) // longest_side, 1)
-                photo.draft(None, (max(photo.width // factor, 1), max(photo.height // factor, 1)))
-            ImageOps.exif_transpose(photo, in_place=True)
-            pixels = _in_eight_bits(photo)
-            if longest_side is not None and max(pixels.size) >= 2 * longest_side:
-                pixels = pixels.reduce(max(pixels.size) // longest_side)
-            shape = pixels.height, pixels.width, len(pixels.mode)
-            layout = "BGRA" if pixels.mode == "RGBA" else "BGR"
-            array = np.frombuffer(pixels.tobytes("raw", layout), np.uint8).reshape(shape)
+            stored.draft(None, _reduced(stored.size, longest_side))
+            ImageOps.exif_transpose(stored, in_place=True)
+            photo = _in_eight_bits(stored)
     except Image.DecompressionBombError as error:
         limit = f"{MAX_PIXELS // 10**6} megapixels"
         raise PhotoError(f"{path} is beyond the limit of {limit}; scale it down") from error
     except Image.UnidentifiedImageError as error:
-        raise PhotoError(
-            f"{path} is not a photo that can be read; save it as JPEG or PNG"
-        ) from error
-    except (OSError, ValueError, SyntaxError) as error:
+        raise PhotoError(f"{path} is damaged or not a photo; save it as JPEG or PNG") from error
+    except (OSError, ValueError, SyntaxError, TypeError, struct.error) as error:
         cause = getattr(error, "strerror", None) or one_line(error)
         raise PhotoError(f"cannot read the photo {path} ({cause}); replace or remove it") from error
-    mask = array[..., 3] > 127 if layout == "BGRA" else None
-    if mask is not None and not mask.any():
-        raise PhotoError(f"{path} is wholly transparent; replace or remove it")
-    return array[..., :3].copy(), None if mask is None or mask.all() else mask
+    size = _reduced(photo.size, longest_side)
+    return photo if size == photo.size else photo.resize(size, Image.Resampling.BOX)
+
+
+def _reduced(size: tuple[int, int], longest_side: int | None) -> tuple[int, int]:
+    factor = max(max(size) // longest_side, 1) if longest_side else 1
+    return max(size[0] // factor, 1), max(size[1] // factor, 1)
 
 
 def list_photos(folder: Path) -> list[Path]:
@@ -64,7 +78,7 @@ def list_photos(folder: Path) -> list[Path]:
     for entry in _entries(folder):
         if entry.is_dir():
             photos += list_photos(entry) if not _loops(entry) else []
-        elif entry.suffix.lower() in _SUFFIXES:
+        elif entry.suffix.lower() in _SUFFIXES and not entry.name.endswith(_MASK_SUFFIX):
             photos.append(entry)
     return photos
 

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -69,6 +70,7 @@ class Recording:
         if len(self.warnings) < 20:
             self.warnings[text] = None
 
+    @cached_property
     def duration(self) -> float:
         """Seconds from the first image to the last, read from the bag's two ends."""
         image = [self.topics.image]
@@ -172,7 +174,7 @@ class Recording:
                 raise CameraError(
                     f"{self.bag.path} has no CameraInfo for "
                     f"{self.topics.right if side else self.topics.image}; name its topic with "
-                    f"--{side}info, give a file with --{side}calibration, or use --camera webcam"
+                    f"--{side}info-topic, give a file with --{side}calibration, or use --camera webcam"
                 )
         return infos
 

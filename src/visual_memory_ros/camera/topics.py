@@ -107,7 +107,7 @@ def _only_image(types: Mapping[str, str], encodings: Mapping[str, str] | None) -
         )
     if len(cameras) > 1:
         images = ", ".join(camera.image for camera in cameras)
-        raise CameraError(f"there are several cameras; choose one with --image: {images}")
+        raise CameraError(f"there are several cameras; choose one with --image-topic: {images}")
     return cameras[0].image
 
 

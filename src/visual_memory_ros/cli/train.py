@@ -49,3 +49,26 @@ def parts(file: Path, views: int, seed: int) -> None:
 
     rng = np.random.default_rng(seed)
     np.save(file, train_detectors(*shape_views(views, rng), rng))
+
+
+@command.command("category-prior")
+@file_argument
+@click.option("--memories", type=click.IntRange(1, 1_000), default=30, show_default=True)
+@seed_option
+def category_prior(file: Path, memories: int, seed: int) -> None:
+    """Measure how alike members of a category and strangers look, for both profiles.
+
+    FILE is written as JSON; the package reads memory/categories/prior.json.
+    """
+    import json
+
+    import numpy as np
+
+    from visual_memory_ros.features.profiles import PROFILES
+    from visual_memory_ros.memory.categories.prior_training import train_prior
+
+    priors = {
+        name: train_prior(profile, memories, np.random.default_rng(seed))
+        for name, profile in PROFILES.items()
+    }
+    file.write_text(json.dumps(priors, indent=2) + "\n")

@@ -1,0 +1,103 @@
+"""What one round learns a group from: its labelled views, and jittered copies of some."""
+
+from collections.abc import Generator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from visual_memory_ros.arrays import Floats, Ids, Mask
+from visual_memory_ros.memory.categories.scope import Scope
+from visual_memory_ros.memory.examples import Examples
+
+MAX_ROWS = 1_536
+MAX_COPIES = 256
+COPIES_PER_OBJECT = 16
+
+
+@dataclass(frozen=True)
+class Material:
+    """n rows, and the group's G categories."""
+
+    views: Floats
+    """(n, scope.width)"""
+    labels: NDArray[np.int8]
+    """(n, G)"""
+    objects: Ids
+    """(n,) Numbered from 0."""
+    lessons: Ids
+    """(n,) 0 for a row that stands in for views which have left the short-term memory."""
+    ids: Ids
+    """(n,) Of the view that a row is, or is a copy of."""
+
+    def weights(self, rows: Mask) -> Floats:
+        """For the chosen rows; they sum to 1, and every object among them counts the same."""
+        objects = self.objects[rows]
+        shares = 1 / np.bincount(objects)[objects]
+        return np.asarray(shares / shares.sum(), np.float32)
+
+
+def gather(
+    examples: Examples, members: Ids, scope: Scope, centres: Mapping[int, Floats]
+) -> Generator[None, None, Material]:
+    """`centres`, by place in `members`, rehearse the categories that have no view left."""
+    labels = examples.memberships[:, members]
+    rows = np.flatnonzero(labels.any(axis=1))
+    rows = rows[_evenly(rows, examples, labels, MAX_ROWS)]
+    vectors = [examples.vectors[row] for row in rows]
+    origins = rows.tolist()
+
+    things = len(np.unique(examples.objects[rows]))
+    room = min(MAX_COPIES, COPIES_PER_OBJECT * things, MAX_ROWS - len(rows))
+    copied = rows[_evenly(rows, examples, labels, room)]
+    for row in copied.tolist():
+        copies = examples.jittered(row, room // len(copied))
+        vectors += copies
+        origins += [row] * len(copies)
+        yield
+
+    objects = np.unique(examples.objects[origins], return_inverse=True)[1]
+    material = Material(
+        scope.take(vectors),
+        labels[origins],
+        objects,
+        examples.lessons[origins],
+        examples.ids[origins],
+    )
+    companions = examples.companions[np.ix_(members, members)]
+    for place, stand_ins in centres.items():
+        if not (labels[:, place] > 0).any():
+            label = np.where(companions[place], 0, -1).astype(np.int8)
+            label[place] = 1
+            material = _extended(material, stand_ins, label)
+    return material
+
+
+def _evenly(rows: Ids, examples: Examples, labels: NDArray[np.int8], count: int) -> Ids:
+    """At most `count` places in `rows`, shared first among label lists, then among objects.
+
+    The same views come up round after round, so their jittered copies can be reused.
+    """
+    scattered = np.argsort(examples.ids[rows] * (np.sqrt(5) - 1) / 2 % 1)
+    order = scattered[np.argsort(_turns(examples.objects[rows[scattered]]), kind="stable")]
+    label_lists = np.unique(labels[rows[order]], axis=0, return_inverse=True)[1].ravel()
+    return np.sort(order[np.argsort(_turns(label_lists), kind="stable")[:count]])
+
+
+def _turns(keys: Ids) -> Ids:
+    """How often each key has occurred before."""
+    order = np.argsort(keys, kind="stable")
+    turns = np.empty(len(keys), np.int64)
+    turns[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
+    return turns
+
+
+def _extended(material: Material, views: Floats, label: NDArray[np.int8]) -> Material:
+    nothing = np.zeros(len(views), np.int64)
+    return Material(
+        np.concatenate([material.views, views]),
+        np.concatenate([material.labels, np.tile(label, (len(views), 1))]),
+        np.concatenate([material.objects, nothing + material.objects.max(initial=-1) + 1]),
+        np.concatenate([material.lessons, nothing]),
+        np.concatenate([material.ids, nothing]),
+    )

@@ -1,0 +1,156 @@
+"""One answer for categories from both memories, gathered along a track."""
+
+from collections import deque
+from functools import cached_property
+
+import numpy as np
+
+from visual_memory_ros.arrays import Floats, Ids, Mask
+from visual_memory_ros.features.profiles import Profile
+from visual_memory_ros.memory.answer import KNOWN
+from visual_memory_ros.memory.categories.familiarity import prior
+from visual_memory_ros.memory.categories.judge import Judge, evidence
+from visual_memory_ros.memory.categories.scope import Scope, members_by_group, unit
+from visual_memory_ros.memory.categories.storage import (
+    NETWORK,
+    RECORD,
+    Category,
+    Group,
+    Record,
+    group_key,
+)
+from visual_memory_ros.memory.examples import Examples
+from visual_memory_ros.memory.snapshot import Snapshot
+
+TRACK_VIEWS = 24
+DENIED = -0.6
+"""Below this margin even the best of a group is absent: the view is like its negative examples."""
+
+
+class CategoryTrack:
+    """The latest views are kept, so that a new recogniser can judge them again."""
+
+    def __init__(self) -> None:
+        self.vectors: deque[Floats] = deque(maxlen=TRACK_VIEWS)
+        self.findings: deque[Floats] = deque(maxlen=TRACK_VIEWS)
+        self.judged_by: object = None
+
+
+class CategoryRecognizer:
+    def __init__(
+        self,
+        profile: Profile,
+        snapshot: Snapshot,
+        fresh: Examples,
+        previous: "CategoryRecognizer | None",
+    ) -> None:
+        self._count = len(fresh.category_ids)
+        earlier = previous._groups if previous else {}
+        self._groups: dict[str, _GroupRecognizer] = {
+            group: _GroupRecognizer(profile, snapshot, fresh, group, members, earlier.get(group))
+            for group, members in members_by_group(fresh.category_groups).items()
+        }
+
+    def observe(self, vector: Floats, track: CategoryTrack) -> Floats:
+        """(C,) Scores from 0 to 1; those of the categories present are at least `KNOWN`."""
+        scores = np.zeros(self._count, np.float32)
+        track.vectors.append(vector)
+        if not self._count:
+            return scores
+        if track.judged_by is self:
+            track.findings.extend(self._find([vector]))
+        else:
+            track.findings.clear()
+            track.findings.extend(self._find(list(track.vectors)))
+            track.judged_by = self
+        margins, familiarity = np.mean(track.findings, axis=0)
+        for group in self._groups.values():
+            members = group.members
+            scores[members] = _decide(margins[members], familiarity[members], group.companions)
+        return scores
+
+    def _find(self, vectors: list[Floats]) -> Floats:
+        """(n, 2, C) Margins, and familiarity."""
+        findings = np.empty((len(vectors), 2, self._count), np.float32)
+        for group in self._groups.values():
+            findings[:, 0, group.members], findings[:, 1, group.members] = group.find(vectors)
+        return findings
+
+
+def _decide(margins: Floats, familiarity: Floats, companions: Mask) -> Floats:
+    """The best of a group is present if familiar; another only if it was taught to go with it."""
+    strength = evidence(margins, familiarity)
+    order = np.argsort(-strength, kind="stable")
+    present = np.zeros(len(order), bool)
+    best = order[0]
+    if familiarity[best] >= 0 and margins[best] > DENIED:
+        present[best] = True
+        for other in order[((familiarity >= 0) & (margins >= 0))[order]]:
+            present[other] |= companions[other, present].all()
+    sureness = np.clip(0.5 + 0.5 * np.tanh(strength), 0, 0.999)
+    return np.asarray(np.where(present, KNOWN + (1 - KNOWN) * sureness, KNOWN * sureness))
+
+
+class _GroupRecognizer:
+    def __init__(
+        self,
+        profile: Profile,
+        snapshot: Snapshot,
+        fresh: Examples,
+        group: str,
+        members: Ids,
+        previous: "_GroupRecognizer | None",
+    ) -> None:
+        self.members = members
+        self.companions = fresh.companions[np.ix_(members, members)]
+        self._scope, self._fresh = Scope(profile, group), fresh
+        ids = fresh.category_ids[members]
+        self._learnt = np.flatnonzero([f"{NETWORK}{number}" in snapshot for number in ids])
+        networks = [snapshot[f"{NETWORK}{number}"] for number in ids[self._learnt]]
+        records = [snapshot[f"{RECORD}{number}"] for number in ids[self._learnt]]
+        self._parts = [snapshot.get(group_key(snapshot, ids)), *networks, *records]
+        self._judge: Judge | None = None
+        if previous and list(map(id, previous._parts)) == list(map(id, self._parts)):
+            self._judge = previous._judge
+        elif self._parts[0] is not None and networks:
+            self._judge = Judge(
+                self._scope,
+                Group.read(self._parts[0]),
+                [Category.read(part) for part in networks],
+                [Record.read(part).centres for part in records],
+            )
+        if self._judge:
+            self._columns = self._judge.columns
+            self._threshold, self._deviation = self._judge.threshold, self._judge.deviation
+        else:
+            expected = prior(profile.name, self._scope.usual_channel)
+            self._columns = self._scope.channels[self._scope.usual_channel]
+            self._threshold, self._deviation = expected.threshold(), expected.members.deviation
+
+    @cached_property
+    def _unlearnt(self) -> tuple[Floats, Floats]:
+        """The fresh views, newest first, and their labels. Made only once something is asked."""
+        labels = self._fresh.memberships[:, self.members]
+        rows = np.flatnonzero(labels.any(axis=1))[::-1]
+        views = self._scope.take([self._fresh.vectors[row] for row in rows])
+        return unit(views[:, self._columns]), labels[rows].astype(np.float32)
+
+    def find(self, vectors: list[Floats]) -> tuple[Floats, Floats]:
+        """(n, G) each: margins, and familiarity."""
+        views = self._scope.take(vectors)
+        margins = np.full((len(views), len(self.members)), -1, np.float32)
+        likeness = np.zeros_like(margins)
+        if self._judge:
+            margins[:, self._learnt] = self._judge.margins(views)
+            likeness[:, self._learnt] = self._judge.likeness(views)
+        taught, labels = self._unlearnt
+        if len(taught):
+            # The nearest fresh view speaks, unless the long-term memory holds something nearer.
+            cosines = unit(views[:, self._columns]) @ taught.T
+            speaks = cosines.max(axis=1) >= likeness.max(axis=1)
+            said = labels[cosines.argmax(axis=1)] * speaks[:, None]
+            margins = np.where(said != 0, said, margins)
+            for place in np.flatnonzero((labels > 0).any(axis=0)):
+                own = cosines[:, labels[:, place] > 0].max(axis=1)
+                likeness[:, place] = np.maximum(likeness[:, place], own)
+        return margins, (likeness - self._threshold) / np.float32(self._deviation)

@@ -1,0 +1,59 @@
+"""The running feature scores, from counts that outlive the short-term memory."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from visual_memory_ros.arrays import Floats, Ids, Mask
+from visual_memory_ros.memory.categories.material import Material
+from visual_memory_ros.memory.categories.scope import Scope
+
+RARE = 0.05
+"""Added to both sides, so that a feature seen once does not look specific."""
+
+
+def activations(views: Floats, scope: Scope) -> Mask:
+    """A feature is active above its channel's mean in that view, which suits dense ones too."""
+    active = np.empty(views.shape, bool)
+    for columns in scope.channels.values():
+        active[:, columns] = views[:, columns] > views[:, columns].mean(axis=1, keepdims=True)
+    return active
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How often each feature was active in all the views that a category has ever had."""
+
+    frequencies: Floats
+    """(scope.width,)"""
+    count: int
+    newest: int
+    """The highest view id counted."""
+    lessons: Ids
+
+    @staticmethod
+    def empty(width: int) -> "Tally":
+        return Tally(np.zeros(width, np.float32), 0, 0, np.zeros(0, np.int64))
+
+    def updated(self, material: Material, positive: Mask, active: Mask) -> "Tally":
+        """Counts each view once, however many rounds it stays for."""
+        unseen = (material.ids > self.newest) | ~np.isin(material.lessons, self.lessons)
+        rows = positive & unseen & (material.lessons > 0)
+        if not rows.any():
+            return self
+        count = self.count + int(rows.sum())
+        total = self.frequencies * self.count + active[rows].sum(axis=0)
+        return Tally(
+            (total / count).astype(np.float32),
+            count,
+            max(self.newest, int(material.ids[rows].max())),
+            np.union1d(self.lessons, material.lessons[rows]),
+        )
+
+
+def feature_scores(inside: Floats, outside: Floats) -> Floats:
+    """The paper's r: the share of a feature's activations that fall in the category.
+
+    Both sides are frequencies, so a category with few views is not outvoted.
+    """
+    return np.asarray((inside + RARE) / (inside + outside + 2 * RARE), np.float32)

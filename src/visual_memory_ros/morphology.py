@@ -47,3 +47,8 @@ def main_parts(mask: Mask, share: float) -> Mask:
 
 def _disc(radius: int) -> "cv2.typing.MatLike":
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1, 2 * radius + 1))
+
+
+def overlap(one: Mask, other: Mask) -> float:
+    """Intersection over union."""
+    return np.count_nonzero(one & other) / max(1, np.count_nonzero(one | other))

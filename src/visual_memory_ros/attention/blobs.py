@@ -1,13 +1,13 @@
 """Connected things in the overview, and the choice of one among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from visual_memory_ros.arrays import Floats, Mask
+from visual_memory_ros.attention.depth_map import DepthMap
 from visual_memory_ros.attention.parameters import AttentionParameters
-from visual_memory_ros.attention.rectification import Pinhole
 from visual_memory_ros.attention.surfaces import on_surfaces
 from visual_memory_ros.compiled import compiled
 from visual_memory_ros.morphology import inner_radii
@@ -16,8 +16,6 @@ MIN_AREA = 0.0012
 """Square metres: a matchbox."""
 MIN_PIXELS = 30
 MAX_CANDIDATES = 5
-DEPTH_STEP = 0.04
-"""Neighbours further apart than this share of their depth belong to different things."""
 CLEARANCE = 0.07
 """Metres by which a held object is nearer than the body behind it."""
 
@@ -31,39 +29,40 @@ class Blob:
     """Its pixels where it runs on: out of the image, out of range, or into a body."""
 
 
-def near_blobs(depth: Floats, pinhole: Pinhole, parameters: AttentionParameters) -> list[Blob]:
+def near_blobs(depth: DepthMap, parameters: AttentionParameters) -> list[Blob]:
     """The things in range that are no table, wall or body."""
-    near = (depth > parameters.min_distance * 0.8) & (depth < parameters.max_distance)
+    near = (depth.metres > parameters.min_distance * 0.8) & (depth.metres < parameters.max_distance)
     if np.count_nonzero(near) < MIN_PIXELS:
         return []
-    surfaces = on_surfaces(depth, pinhole, parameters.max_distance, parameters.max_object_size)
-    free = np.where(surfaces, np.float32(np.nan), depth)
+    surfaces = on_surfaces(depth, parameters.max_distance, parameters.max_object_size)
+    depth = replace(depth, metres=np.where(surfaces, np.float32(np.nan), depth.metres))
+    steps = depth.steps()
     blobs = []
-    for mask in _parts(free, near & ~surfaces, pinhole):
-        distances = depth[mask]
-        radii = inner_radii(mask)[mask] * distances / pinhole.fx
+    for mask in _parts(depth, steps, near & ~surfaces):
+        distances = depth.metres[mask]
+        radii = inner_radii(mask)[mask] * distances / depth.pinhole.fx
         bulk = radii > parameters.max_object_size / 2
+        parts = [mask]
         if bulk.any():
-            before = mask & (depth < np.percentile(distances[bulk], 20) - CLEARANCE)
-            parts = _parts(free, before, pinhole)
-        else:
-            parts = [mask]
-        blobs += [Blob(part, runs_on(part, free)) for part in parts]
+            before = mask & (depth.metres < np.percentile(distances[bulk], 20) - CLEARANCE)
+            parts = _parts(depth, steps, before)
+        blobs += [Blob(part, _runs_on(part, depth.metres, steps)) for part in parts]
     return blobs
 
 
 def flat_blobs(figure: Mask) -> list[Blob]:
     """The largest connected parts of `figure`, for a camera with no depth."""
     flat = np.ones(figure.shape, np.float32)
-    labels, sizes = _label(flat, figure)
+    labels, sizes = _label(flat, flat, figure)
     masks = [labels == part for part in _largest(sizes, 2 * MIN_PIXELS)]
-    return [Blob(mask, runs_on(mask, flat + ~mask)) for mask in masks]
+    return [Blob(mask, _runs_on(mask, flat, 0 * flat)) for mask in masks]
 
 
-def _parts(depth: Floats, allowed: Mask, pinhole: Pinhole) -> list[Mask]:
-    labels, sizes = _label(depth, allowed)
+def _parts(depth: DepthMap, steps: Floats, allowed: Mask) -> list[Mask]:
+    labels, sizes = _label(depth.metres, steps, allowed)
     masks = [labels == part for part in _largest(sizes, MIN_PIXELS)]
-    return [mask for mask in masks if np.sum(depth[mask] ** 2) > MIN_AREA * pinhole.fx**2]
+    least = MIN_AREA * depth.pinhole.fx**2
+    return [mask for mask in masks if np.sum(depth.metres[mask] ** 2) > least]
 
 
 def _largest(sizes: NDArray[np.int32], least: int) -> list[int]:
@@ -72,7 +71,9 @@ def _largest(sizes: NDArray[np.int32], least: int) -> list[int]:
 
 
 @compiled
-def _label(depth: Floats, allowed: Mask) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+def _label(
+    depth: Floats, steps: Floats, allowed: Mask
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Flood fill that stops at steps in depth: a label for each pixel (0: none), and the sizes."""
     height, width = depth.shape
     labels = np.zeros((height, width), np.int32)
@@ -95,7 +96,7 @@ def _label(depth: Floats, allowed: Mask) -> tuple[NDArray[np.int32], NDArray[np.
                     inside = 0 <= v < height and 0 <= u < width
                     if not inside or labels[v, u] or not allowed[v, u]:
                         continue
-                    if abs(depth[v, u] - depth[y, x]) < DEPTH_STEP * depth[y, x]:
+                    if abs(depth[v, u] - depth[y, x]) < steps[y, x]:
                         labels[v, u] = count
                         stack[waiting] = v * width + u
                         waiting += 1
@@ -103,7 +104,7 @@ def _label(depth: Floats, allowed: Mask) -> tuple[NDArray[np.int32], NDArray[np.
 
 
 @compiled
-def runs_on(mask: Mask, depth: Floats) -> Mask:
+def _runs_on(mask: Mask, depth: Floats, steps: Floats) -> Mask:
     """The pixels of `mask` at the image's border, or with no step in depth to the outside."""
     height, width = mask.shape
     anchors = np.zeros((height, width), np.bool_)
@@ -115,7 +116,7 @@ def runs_on(mask: Mask, depth: Floats) -> Mask:
                 anchors[y, x] = True
                 continue
             for v, u in ((-1, 0), (1, 0), (0, -1), (0, 1)):
-                gentle = abs(depth[y + 2 * v, x + 2 * u] - depth[y, x]) < DEPTH_STEP * depth[y, x]
+                gentle = abs(depth[y + 2 * v, x + 2 * u] - depth[y, x]) < steps[y, x]
                 if gentle and not mask[y + v, x + u] and not mask[y + 2 * v, x + 2 * u]:
                     anchors[y, x] = True
     return anchors

@@ -6,7 +6,7 @@ import numpy as np
 
 from visual_memory_ros.arrays import Floats, Ids, Mask
 from visual_memory_ros.attention.blobs import Blob
-from visual_memory_ros.attention.rectification import Pinhole
+from visual_memory_ros.attention.depth_map import DepthMap
 from visual_memory_ros.morphology import inner_radii
 
 SLICE = 0.015
@@ -32,7 +32,8 @@ class Region:
     held: bool
 
 
-def find_region(blob: Blob, depth: Floats, pinhole: Pinhole, max_size: float) -> Region:
+def find_region(blob: Blob, depth_map: DepthMap, max_size: float) -> Region:
+    depth, pinhole = depth_map.metres, depth_map.pinhole
     rows, columns = np.nonzero(blob.mask)
     z = depth[rows, columns]
     anchors = np.flatnonzero(blob.anchors[rows, columns])

@@ -7,6 +7,7 @@ import numpy as np
 
 from visual_memory_ros.arrays import Floats, Mask, Pixels
 from visual_memory_ros.attention.blobs import flat_blobs, near_blobs
+from visual_memory_ros.attention.depth_map import DepthMap
 from visual_memory_ros.attention.entropy import textured
 from visual_memory_ros.attention.errors import AttentionError
 from visual_memory_ros.attention.motion import Background
@@ -48,13 +49,14 @@ class DepthSensor:
             self._stereo = Stereo(frame, frame.right, eye, parameters.min_distance)
 
     def regions(self, frame: Frame, overview: Pixels, seconds: float) -> list[Region]:
+        lens = self._eye.overview_pinhole
         if self._stereo and frame.right is not None:
-            self._depth = self._stereo.depth(overview, frame.right)
+            depth = self._stereo.depth(overview, frame.right)
         else:
-            self._depth = self._measured(frame, (0, 0, *self._eye.size), overview)
-        lens, size = self._eye.overview_pinhole, self._parameters.max_object_size
-        blobs = near_blobs(self._depth, lens, self._parameters)
-        return [find_region(blob, self._depth, lens, size) for blob in blobs]
+            depth = DepthMap(self._measured(frame, (0, 0, *self._eye.size), overview), lens)
+        self._depth = depth.metres
+        blobs = near_blobs(depth, self._parameters)
+        return [find_region(blob, depth, self._parameters.max_object_size) for blob in blobs]
 
     def detail(self, frame: Frame, region: Region, roi: Box, crop: Pixels) -> tuple[Mask, Floats]:
         hypothesis = _enlarge(region.figure.astype(np.float32), self._eye, roi, crop) > 0.5
@@ -93,7 +95,7 @@ class FlatSensor:
             figure = self._background.changed(overview, seconds)
         depth = np.full(figure.shape, ASSUMED_DISTANCE, np.float32)
         lens, size = self._eye.overview_pinhole, self._parameters.max_object_size
-        return [find_region(blob, depth, lens, size) for blob in flat_blobs(figure)]
+        return [find_region(blob, DepthMap(depth, lens), size) for blob in flat_blobs(figure)]
 
     def detail(self, frame: Frame, region: Region, roi: Box, crop: Pixels) -> tuple[Mask, Floats]:
         self._attended = region.figure

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from visual_memory_ros.arrays import Pixels
+from visual_memory_ros.attention.backdrop import sharpen
 from visual_memory_ros.attention.errors import AttentionError
 from visual_memory_ros.attention.focus import Focus, Target
 from visual_memory_ros.attention.parameters import AttentionParameters
@@ -34,6 +35,7 @@ class Attention:
         self._tracker = Tracker(first_track_id)
         self._setup: tuple[object, Rectifier, Sensor] | None = None
         self._stamp = 0
+        self._empty: Pixels | None = None
 
     def process(self, frame: Frame) -> Focus:
         eye, sensor = self._camera(frame)
@@ -46,9 +48,10 @@ class Attention:
         target = None
         if regions:
             track = self._tracker.follow(self._tracker.choose(regions), overview, frame.stamp)
-            target = _target(frame, track, eye, sensor)
+            target = _target(frame, track, eye, sensor, self._empty)
         else:
             self._tracker.miss(frame.stamp)
+            self._empty = frame.image.copy()
         return Focus(frame.stamp, frame.frame_id, eye.size, frame.has_colour, target)
 
     def rectified(self, frame: Frame) -> Pixels:
@@ -66,11 +69,14 @@ class Attention:
                     f"the image is {size[0]}x{size[1]}; send at least {MIN_SIDE} pixels a side"
                 )
             eye = Rectifier(frame.calibration, size)
+            self._empty = None
             self._setup = camera, eye, choose_sensor(frame, eye, self._parameters)
         return self._setup[1:]
 
 
-def _target(frame: Frame, track: Track, eye: Rectifier, sensor: Sensor) -> Target:
+def _target(
+    frame: Frame, track: Track, eye: Rectifier, sensor: Sensor, empty: Pixels | None
+) -> Target:
     region, lens = track.region, eye.overview_pinhole
     right = (region.centre[0] - lens.cx) / lens.fx
     down = (region.centre[1] - lens.cy) / lens.fy
@@ -78,6 +84,8 @@ def _target(frame: Frame, track: Track, eye: Rectifier, sensor: Sensor) -> Targe
     scale = CROP / max(roi[2:])
     crop = eye.window(frame.image, roi, (round(roi[2] * scale), round(roi[3] * scale)))
     hypothesis, relief = sensor.detail(frame, region, roi, crop)
+    if empty is not None:
+        hypothesis = sharpen(hypothesis, crop, eye.window(empty, roi, size_of(crop)))
     z = region.distance if sensor.has_depth else math.nan
     return Target(
         track_id=track.id,

@@ -7,36 +7,14 @@ import cv2
 import numpy as np
 
 from visual_memory_ros.arrays import Floats, Pixels
+from visual_memory_ros.attention.depth_map import DepthMap
 from visual_memory_ros.attention.errors import AttentionError
+from visual_memory_ros.attention.matching import match
 from visual_memory_ros.attention.rectification import Rectifier, is_calibrated, size_of
 from visual_memory_ros.camera.frame import Calibration, Frame
 
 MAX_DISPARITIES = 80
 """Half the overview's width: the eyes share too little of anything nearer."""
-
-
-def match(left: Pixels, right: Pixels, disparities: int) -> Floats:
-    """Disparity in pixels of each pixel of the grey `left`; NaN where there is no sure match."""
-    count = 16 * math.ceil(disparities / 16)
-    matcher = cv2.StereoSGBM.create(
-        numDisparities=count,
-        blockSize=3,
-        P1=72,
-        P2=400,
-        disp12MaxDiff=1,
-        preFilterCap=31,
-        uniquenessRatio=10,
-        speckleWindowSize=20,
-        speckleRange=1,
-        mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY,
-    )
-    # The matcher leaves out the first `count` columns.
-    padded = [
-        cv2.copyMakeBorder(eye, 0, 0, count, 0, cv2.BORDER_REPLICATE) for eye in (left, right)
-    ]
-    disparity = matcher.compute(padded[0], padded[1])[:, count:].astype(np.float32) / 16
-    disparity[(disparity < 0) | (disparity > np.arange(left.shape[1]))] = np.nan
-    return disparity
 
 
 def baseline(left: Calibration | None, right: Calibration | None) -> float:
@@ -62,27 +40,54 @@ def baseline(left: Calibration | None, right: Calibration | None) -> float:
 
 
 class Stereo:
-    """Depth of the overview."""
+    """Depth of the overview. Finer matching gave no better masks: colour finds the outline."""
 
     def __init__(self, frame: Frame, right: Pixels, left: Rectifier, min_distance: float) -> None:
         metres = baseline(frame.calibration, frame.right_calibration)
         self._right = Rectifier(frame.right_calibration, size_of(right), like=left)
-        self._disparity_at_one_metre = left.overview_pinhole.fx * metres
-        self._disparities = min(
-            MAX_DISPARITIES, math.ceil(self._disparity_at_one_metre / min_distance)
-        )
         self._swapped: bool | None = None
+        self._gain = 0.0
+        self._at_one_metre = left.overview_pinhole.fx * metres
+        self._lens = left.overview_pinhole
+        self._count = min(MAX_DISPARITIES, math.ceil(self._at_one_metre / min_distance) + 1)
 
-    def depth(self, overview: Pixels, raw_right: Pixels) -> Floats:
-        """Metres; NaN where unknown."""
-        left = cast("Pixels", cv2.cvtColor(overview, cv2.COLOR_BGR2GRAY))
-        right = self._right.overview(raw_right)
+    def depth(self, overview: Pixels, raw_right: Pixels) -> DepthMap:
+        left, right = _grey(overview), self._right.overview(raw_right)
+        self._gain = self._gain or float((left.mean() + 1) / (right.mean() + 1))
         if self._swapped is None:
-            self._swapped = _eyes_swapped(left, right)
-        # Mirrored, a swapped pair is an ordinary one.
-        step = -1 if self._swapped else 1
-        disparity = match(left[:, ::step], right[:, ::step], self._disparities)[:, ::step]
-        return self._disparity_at_one_metre / np.maximum(disparity, np.float32(0.1))
+            self._swapped = _eyes_swapped(left, self._exposed(right))
+        for _ in range(2):
+            disparity = self._match(left, right)
+            used, self._gain = self._gain, self._measured_gain(left, right, disparity)
+            if abs(self._gain / used - 1) < 0.02:
+                break
+        metres = np.float32(self._at_one_metre) / np.maximum(disparity, np.float32(0.1))
+        return DepthMap(metres, self._lens, grain=1 / self._at_one_metre)
+
+    def _match(self, left: Pixels, right: Pixels) -> Floats:
+        if self._swapped:  # Mirrored, a swapped pair is an ordinary one.
+            return match(np.fliplr(left).copy(), self._exposed(np.fliplr(right)), self._count)[
+                :, ::-1
+            ]
+        return match(left, self._exposed(right), self._count)
+
+    def _exposed(self, right: Pixels) -> Pixels:
+        """The right image as bright as the left."""
+        return cast("Pixels", cv2.convertScaleAbs(right, alpha=self._gain))
+
+    def _measured_gain(self, left: Pixels, right: Pixels, disparity: Floats) -> float:
+        rows, columns = (4 * index for index in np.nonzero(disparity[::4, ::4] >= 0))
+        shifts = np.rint(disparity[rows, columns]).astype(np.intp) * (1 if self._swapped else -1)
+        there = right[rows, np.clip(columns + shifts, 0, left.shape[1] - 1)]
+        here = left[rows, columns]
+        usable = (np.minimum(here, there) > 15) & (np.maximum(here, there) < 250)
+        if np.count_nonzero(usable) < 30:
+            return self._gain
+        return float(np.median(here[usable] / there[usable]))
+
+
+def _grey(image: Pixels) -> Pixels:
+    return cast("Pixels", cv2.cvtColor(image, cv2.COLOR_BGR2GRAY))
 
 
 def _eyes_swapped(left: Pixels, right: Pixels) -> bool | None:
@@ -90,7 +95,6 @@ def _eyes_swapped(left: Pixels, right: Pixels) -> bool | None:
     corners = cv2.goodFeaturesToTrack(left, 80, 0.02, 5)
     if corners is None:
         return None
-    right = cast("Pixels", cv2.convertScaleAbs(right, alpha=left.mean() / max(right.mean(), 1)))
     there, found, _ = cv2.calcOpticalFlowPyrLK(
         left, right, corners, corners.copy(), winSize=(11, 11)
     )

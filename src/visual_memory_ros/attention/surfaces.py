@@ -3,7 +3,7 @@
 import numpy as np
 
 from visual_memory_ros.arrays import Floats, Mask
-from visual_memory_ros.attention.rectification import Pinhole
+from visual_memory_ros.attention.depth_map import DepthMap
 
 STRIDE = 4
 TRIALS = 48
@@ -11,8 +11,9 @@ TOLERANCE = 0.012
 """Metres from a plane within which a point lies on it."""
 
 
-def on_surfaces(depth: Floats, pinhole: Pinhole, max_distance: float, max_size: float) -> Mask:
+def on_surfaces(depth_map: DepthMap, max_distance: float, max_size: float) -> Mask:
     """The pixels on or behind up to three planes that are too large to be an object."""
+    depth, pinhole = depth_map.metres, depth_map.pinhole
     rays_x = ((np.arange(depth.shape[1]) - pinhole.cx) / pinhole.fx).astype(np.float32)
     rays_y = ((np.arange(depth.shape[0]) - pinhole.cy) / pinhole.fy).astype(np.float32)
     # Beyond the range too, since only a table's edge may reach into it.

@@ -88,3 +88,20 @@ def open_ended(folder: Path, profile: str, out: Path, seed: int) -> None:
 
     results = evaluate_open_ended(folder, profile, seed)
     click.echo(report(out, results, summary_lines(results), figures(results)))
+
+
+@command.command()
+@click.argument("folder", type=FOLDER)
+@out_option
+@seed_option
+def segregation(folder: Path, out: Path, seed: int) -> None:
+    """Figure from ground, beside GrabCut, from a spoilt hypothesis.
+
+    FOLDER holds photos, each with its true mask beside it as NAME.mask.png.
+    """
+    from visual_memory_ros.evaluation import segregation as experiment
+    from visual_memory_ros.evaluation.results import report
+
+    trials = experiment.evaluate_segregation(folder, seed)
+    results = experiment.score(trials)
+    click.echo(report(out, results, experiment.summary_lines(results), experiment.figures(trials)))

@@ -7,27 +7,14 @@ of the pixel's class and d⁻ to the nearest of the other.
 
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Ids, Mask, Pixels
+from visual_memory_ros.arrays import Floats, Ids, Mask
 from visual_memory_ros.compiled import compiled
 
 MAPS = 5
-POSITION_RANGE = 0.1
 PROTOTYPE_RATE = 0.02
 RELEVANCE_RATE = 0.05
-RENEWED = 3
+RENEWED = 2
 """Prototypes of each class that start again in every later frame, to take up new colours."""
-
-
-def feature_maps(image: Pixels) -> Floats:
-    """(5, height, width): blue, green and red in 0 to 1, x and y in 0 to `POSITION_RANGE`."""
-    height, width = image.shape[:2]
-    maps = np.empty((MAPS, height, width), np.float32)
-    maps[:3] = image.transpose(2, 0, 1)
-    maps[:3] *= np.float32(1 / 255)
-    step = POSITION_RANGE / max(height, width)
-    maps[3] = np.arange(width) * step
-    maps[4] = np.arange(height)[:, None] * step
-    return maps
 
 
 class Glvq:
@@ -41,7 +28,7 @@ class Glvq:
         self._prototypes = np.zeros((MAPS, count), np.float32)
         self._relevances = np.zeros((MAPS, MAPS, count), np.float32)
         self._wins = np.zeros(count, np.int64)
-        self.trained = False
+        self._trained = False
 
     def fit(self, maps: Floats, inside: Mask, outside: Mask, steps: int) -> None:
         """Trains on `steps` pixels, drawn in turn from two masks, neither of them empty."""
@@ -52,14 +39,14 @@ class Glvq:
             members = np.flatnonzero(mask)
             drawn = order[side::2] = members[self._rng.integers(len(members), size=steps // 2)]
             idle = np.argsort(self._wins[side * half : (side + 1) * half], kind="stable")
-            fresh = side * half + (idle[:RENEWED] if self.trained else idle)
+            fresh = side * half + (idle[:RENEWED] if self._trained else idle)
             self._prototypes[:, fresh] = pixels[:, drawn[-len(fresh) :]]
             self._relevances[:, :, fresh] = np.eye(MAPS)[:, :, None] / np.sqrt(MAPS)
         self._wins = _train(pixels, order, self._prototypes, self._relevances)
-        self.trained = True
+        self._trained = True
 
     def margins(self, maps: Floats, wanted: Mask) -> Floats:
-        """The relative distance, from -1 (outside) to 1 (inside), of the `wanted` pixels; else 0."""
+        """The relative distance of `wanted` pixels, from -1 (outside) to 1 (inside); else 0."""
         margins = _margins(
             maps.reshape(MAPS, -1), wanted.ravel(), self._prototypes, self._relevances
         )

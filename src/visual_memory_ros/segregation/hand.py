@@ -1,62 +1,77 @@
-"""Finds the hand in a figure, by following the arm in from where it enters."""
-
-from dataclasses import dataclass
+"""Takes the hand out of a figure. Its look is learnt anew in each track."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from visual_memory_ros.arrays import Floats, Mask
-from visual_memory_ros.morphology import connected_to, inner_radii, shrink
+from visual_memory_ros.morphology import connected_to, grow, shrink
+from visual_memory_ros.segregation.arm import entries, follow_arm
+from visual_memory_ros.segregation.canvas import Canvas
+from visual_memory_ros.segregation.glvq import Glvq
 
-SLICE = 3.0
-WIDER = 1.6
+LOGARITHMS = np.log(np.arange(256) + 10).astype(np.float32)
+TO_TONES = np.array([[0, 0, -1], [0.5, -1, 1], [0.5, 1, 0]], np.float32)
+"""From log blue, green and red to brightness, red/green and green/blue."""
+LEAST_SPREAD = np.array([0.07, 0.02, 0.025], np.float32)
 MATCH = 3.0
-SPREAD = np.array([0.22, 0.05, 0.06], np.float32)
+UNLIKE = 5.0
+REACH = 1.0
+STIFF = 1.5
+PRIOR = 0.8
+DEBUG = {}
 
 
-@dataclass(frozen=True)
-class Seeds:
-    arm: Mask
-    hand: Mask
-    held: Mask
-    prior: Floats
+class HandRemover:
+    def __init__(self) -> None:
+        self._model = Glvq(8)
+
+    def held(self, canvas: Canvas, figure: Mask, relief: Floats) -> Mask:
+        def painted(values: NDArray) -> NDArray:
+            image = np.zeros(figure.shape, values.dtype)
+            image[figure] = values
+            return image
+
+        tones = LOGARITHMS.take(canvas.pixels[figure]) @ TO_TONES
+        arm = follow_arm(figure, entries(figure, relief), tones)
+        DEBUG.clear()
+        if arm is None:
+            return figure
+        unlike = _unlikeness(tones, tones[arm.sample])
+        far = arm.past_limb > REACH
+        matching = painted(unlike < MATCH)
+        hand = connected_to(shrink(matching, 1), painted(arm.sample))
+        beyond = (arm.past_limb > 0) & (arm.thickness > 0.15)
+        differs = beyond & (unlike > UNLIKE)
+        loose = grow(hand, 2)[figure]
+        distinct = np.count_nonzero(differs) > 0.25 * np.count_nonzero(beyond) and (
+            arm.thickness[loose].max(initial=0) < 1.9
+        )
+        if distinct:
+            held = shrink(painted(differs), 1) | painted(
+                far & ~loose & (arm.thickness > 0.15) & (unlike > MATCH)
+            )
+            prior = np.clip(arm.past_limb - REACH, -0.3, 0.3) * ~hand[figure]
+        else:
+            hand &= painted(arm.past_limb < 0.3)
+            held = shrink(painted(differs), 1) | painted(beyond & far)
+            prior = np.clip(arm.past_limb - 0.6, -1, 1)
+        DEBUG.update(hand=hand, held=held, sample=painted(arm.sample), distinct=distinct)
+        if not (hand.any() and held.any()):
+            return figure
+        self._model.fit(canvas.maps, held, hand, 1000)
+        prior = PRIOR * prior - 2 * ((arm.past_wrist < 0.2) | (arm.past_limb < -0.5))
+        evidence = self._model.margins(canvas.maps, figure) + painted(prior.astype(np.float32))
+        rest = canvas.region(np.where(figure, evidence, np.float32(-0.5)), STIFF) & figure
+        taken = connected_to(figure & ~rest, hand | painted(arm.past_wrist < 0.2))
+        kept = figure & ~taken
+        return kept & (grow(shrink(kept, 1), 1) | ~grow(taken, 2))
 
 
-def tones(maps: Floats) -> Floats:
-    blue, green, red = np.log(maps[:3] + np.float32(0.04))
-    return np.stack([(red + green) / 2, red - green, green - blue])
-
-
-def find_seeds(maps: Floats, figure: Mask, entry: Mask) -> Seeds | None:
-    rows, columns = np.nonzero(figure)
-    at_entry = entry[rows, columns]
-    if at_entry.sum() < 4:
-        return None
-    points = np.column_stack([columns, rows]).astype(np.float32)
-    root = points[at_entry].mean(axis=0)
-    radii = inner_radii(figure)[rows, columns]
-    radius = radii[at_entry].max()
-    along = np.linalg.norm(points - root, axis=1)
-    slices = (along / SLICE).astype(np.intp)
-    widths = np.bincount(slices) / SLICE
-    wide = np.flatnonzero(widths > WIDER * 2 * radius)
-    end = min(wide[0] if len(wide) else len(widths), int(0.45 * len(widths)))
-    end = max(end, 2)
-    tone = tones(maps)[:, rows, columns].T
-    sample = (slices >= end - 4) & (slices < end - 1) & (radii > 1.5)
-    if not sample.any():
-        return None
-    colour = np.median(tone[sample], axis=0)
-    unlike = np.linalg.norm((tone - colour) / SPREAD, axis=1)
-
-    def paint(values: np.ndarray) -> np.ndarray:
-        image = np.zeros(figure.shape, values.dtype)
-        image[rows, columns] = values
-        return image
-
-    arm = paint(slices < end - 2)
-    beyond = (along - end * SLICE) / (2 * radius)
-    hand = connected_to(paint((unlike < MATCH) & (beyond < 0.7)), paint(sample))
-    held = shrink(paint(((unlike > MATCH) | (beyond > 1.5)) & (beyond > 0)), 1)
-    if not hand.any() or not held.any():
-        return None
-    return Seeds(arm, hand, held, paint(np.clip(beyond - 0.7, -0.3, 1).astype(np.float32) * 0.6))
+def _unlikeness(tones: Floats, sample: Floats) -> Floats:
+    """The Mahalanobis distance from the sample, fitted without its outliers."""
+    centre = np.median(sample, axis=0)
+    offsets = np.linalg.norm((sample - centre) / LEAST_SPREAD, axis=1)
+    typical = sample[offsets <= 2.5 * np.median(offsets)] - centre
+    covariance = typical.T @ typical / len(typical) + np.diag(LEAST_SPREAD**2)
+    whitened = (tones - centre) @ np.linalg.cholesky(np.linalg.inv(covariance))
+    return np.sqrt(np.einsum("ij,ij->i", whitened, whitened))

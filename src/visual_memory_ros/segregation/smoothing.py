@@ -25,8 +25,6 @@ def edge_costs(maps: Floats) -> Floats:
     sharpness = np.float32(1 / (0.5 * flat.mean() + 1e-5))
     for n in range(len(flat)):
         flat[n] = np.float32(1) / (np.float32(1) + sharpness * flat[n])
-    costs[0, :, width - 1] = 0
-    costs[1, height - 1] = 0
     return costs
 
 
@@ -38,7 +36,9 @@ def smooth(evidence: Floats, costs: Floats, weight: float) -> Floats:
     step, dual_step = np.float32(0.35 / weight), np.float32(0.35 * weight)
     zero, one = np.float32(0), np.float32(1)
     pull = evidence.ravel()
-    limit_x, limit_y = costs[0].ravel() * np.float32(weight), costs[1].ravel() * np.float32(weight)
+    limits = costs * np.float32(weight)
+    limits[0, :, width - 1] = limits[1, height - 1] = 0
+    limit_x, limit_y = limits[0].ravel(), limits[1].ravel()
     u = np.minimum(np.maximum(pull + np.float32(0.5), zero), one)
     # Padded by a row, so that a neighbour is a shifted view and the loops have no branches.
     ahead, flow_x, flow_y = np.zeros((3, size + width), np.float32)

@@ -1,0 +1,72 @@
+"""How far a hypothesis can be trusted, and how it was shifted and fattened."""
+
+from typing import cast
+
+import cv2
+import numpy as np
+
+from visual_memory_ros.arrays import Floats, Mask
+from visual_memory_ros.compiled import compiled
+from visual_memory_ros.morphology import inner_radii, main_parts, shrink
+
+
+def depth_inside(hypothesis: Mask, blur: float) -> Floats | None:
+    """Pixels inside the smoothed outline, negative outside; None if it has no outline."""
+    blurred = cv2.GaussianBlur(hypothesis.astype(np.float32), (0, 0), blur) > 0.5
+    for mask in (blurred, hypothesis):
+        if mask.any() and not mask.all():
+            kept = main_parts(mask, 0.15)
+            return inner_radii(kept) - inner_radii(~kept)
+    return None
+
+
+def doubt(maps: Floats, depth: Floats) -> float:
+    """0 if the outline lies on the image's edges, 1 if there are as many further inside."""
+    on_outline, further_in = _edges_across(maps, depth)
+    return float(np.interp(on_outline / (further_in + 1e-6), [1.8, 3.0], [1, 0]))
+
+
+@compiled
+def _edges_across(maps: Floats, depth: Floats) -> tuple[float, float]:
+    height, width = depth.shape
+    sums, counts = np.zeros(2), np.ones(2)
+    for y in range(2, height - 2):
+        for x in range(2, width - 2):
+            if not -2.1 < depth[y, x] < 9 or 2.1 < depth[y, x] < 3:
+                continue
+            across, down = depth[y, x + 2] - depth[y, x - 2], depth[y + 2, x] - depth[y - 2, x]
+            change = 0.0
+            for channel in range(3):
+                slope_x = maps[channel, y, x + 1] - maps[channel, y, x - 1]
+                slope_y = maps[channel, y + 1, x] - maps[channel, y - 1, x]
+                change += (slope_x * across + slope_y * down) ** 2
+            band = int(depth[y, x] > 2.5)
+            sums[band] += np.sqrt(change)
+            counts[band] += 1
+    return sums[0] / counts[0], sums[1] / counts[1]
+
+
+def register(depth: Floats, figure: Mask) -> Floats:
+    """`depth`, shifted and thinned to fit most of the outline of `figure` (robust Gauss-Newton)."""
+    rows, columns = np.nonzero(figure & ~shrink(figure, 1))
+    if len(rows) < 10:
+        return depth
+    height, width = depth.shape
+    field = cv2.GaussianBlur(depth, (0, 0), 1.5)
+    slopes = [cv2.Sobel(field, -1, axis, 1 - axis, ksize=1, scale=0.5) for axis in (1, 0)]
+    fit = np.array([0, 0, np.median(field[rows, columns])])
+    for _ in range(6):
+        x = np.clip(columns + round(fit[0]), 0, width - 1)
+        y = np.clip(rows + round(fit[1]), 0, height - 1)
+        errors = field[y, x] - fit[2]
+        jacobian = np.stack([slopes[0][y, x], slopes[1][y, x], np.full(len(x), -1)])
+        weighted = jacobian / (1 + (errors / 2) ** 2) ** 2
+        fit -= np.linalg.solve(weighted @ jacobian.T + 2 * np.eye(3), weighted @ errors)
+    shifted = cv2.warpAffine(
+        depth,
+        np.column_stack([np.eye(2), fit[:2]]),
+        (width, height),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    return cast("Floats", shifted - np.float32(fit[2] - 0.7))

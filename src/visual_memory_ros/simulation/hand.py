@@ -81,11 +81,11 @@ class Hand:
         """The hand's bones and its wrist, in axes whose x points along the arm."""
         thumb_side = 1 if np.cos(self.angle) > 0 else -1
         across = thumb_side * vector(-0.024, -0.008, 0.008, 0.024, 0.042)
-        middle = _soft_mean(points[:, 1], points[:, 0] / 0.02 - (points[:, 1] / 0.02) ** 2)
+        middle = float(_soft_mean(points[:, 1], points[:, 0] / 0.02 - (points[:, 1] / 0.02) ** 2))
         aside = ((points[:, 1] - middle - across[:, None]) / 0.012) ** 2
         edges = _soft_mean(points[:, 0], points[:, 0] / 0.003 - aside)
         edge = edges[1:3].max()
-        depth = _soft_mean(points[:, 2], points[:, 0] / 0.006 - aside[1:3].min(0))
+        depth = float(_soft_mean(points[:, 2], points[:, 0] / 0.006 - aside[1:3].min(0)))
         wrist = vector(edge + 0.07, middle, depth + (0.02 if self.facing else 0.0))
         bones = []
         for finger, reach in enumerate((0.012, 0.022, 0.026, 0.021, 0.014)):

@@ -47,7 +47,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Staging:
-    """Lessons get the first half of the rooms and tests the rest; each has its own light and hand."""
+    """Lessons get half of the rooms and tests the rest; each has its own light and hand."""
 
     rooms: Sequence[Room]
     tutor: str = "any"
@@ -61,7 +61,7 @@ class Staging:
         rooms = (self.rooms[:half] if action == "teach" else self.rooms[half:]) or self.rooms
         hand = TUTORS[self.tutor](rng)
         seed = int(rng.integers(2**31))
-        room = rooms[rng.integers(len(rooms))]
+        room = rooms[int(rng.integers(len(rooms)))]
         setting = Setting(room, Light.random(rng), self.near if hand else "table", seed)
         rate = arc * RATE / _FRAMES[action] if hand else 0.0
         return Showing(setting, thing, hand, turn, rate, rng.uniform(0.52, 0.68), seed=seed)

@@ -71,7 +71,7 @@ class Scene:
 
 @dataclass(frozen=True)
 class Showing:
-    """A thing turned and swayed by a hand; with no hand, it stands on the setting's table."""
+    """A thing turned and swayed by a hand; with no hand, it stands on the table if there is one."""
 
     setting: Setting
     thing: Thing

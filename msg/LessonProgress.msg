@@ -2,5 +2,5 @@
 
 uint64 lesson_id  # 0: no lesson is going on
 uint32 views      # views that the lesson holds
-uint32 new_views  # of those, the ones that came in after the label
+uint32 new_views  # of those, the ones that the last second brought
 bool enough       # turning the object further adds little

@@ -34,7 +34,7 @@ def plan(
     namespace: str = NAMESPACE,
 ) -> list[PlannedNode]:
     """Checks everything before anything starts. Later files win, and `values` win over all."""
-    namespace = _absolute(namespace)
+    namespace = absolute_namespace(namespace)
     layers = [read_parameter_file(path, namespace) for path in files]
     planned = []
     for name in dict.fromkeys(nodes):
@@ -49,7 +49,7 @@ def plan(
     return planned
 
 
-def _absolute(namespace: str) -> str:
+def absolute_namespace(namespace: str) -> str:
     parts = [part for part in namespace.split("/") if part]
     if not all(re.fullmatch(r"[A-Za-z_]\w*", part, re.ASCII) for part in parts):
         raise ParameterError(

@@ -31,7 +31,9 @@ class Presenter:
         self._hand = Hand.random(self._rng, gloves=0.0, facing=0.0)
         self._current: tuple[Showing, float] | None = None
         first = seed * PRINTED_OBJECTS
-        things = photo_things(photos) if photos else map(solid, range(first, first + PRINTED_OBJECTS))
+        things = (
+            photo_things(photos) if photos else map(solid, range(first, first + PRINTED_OBJECTS))
+        )
         self._things: dict[str, Thing | Callable[[], Thing]] = {one.name: one for one in things}
         if not photos:
             for kind in KINDS:

@@ -1,0 +1,1 @@
+"""Thin rclpy nodes: each converts messages and calls its stage."""

@@ -1,0 +1,68 @@
+"""The attention node: a camera in, `crop` and `target` out."""
+
+import math
+
+from geometry_msgs.msg import PointStamped
+from std_srvs.srv import SetBool
+
+from visual_memory_ros.attention.parameters import AttentionParameters
+from visual_memory_ros.attention.stage import Attention
+from visual_memory_ros.camera.frame import Frame
+from visual_memory_ros.camera.pairing import Pair
+from visual_memory_ros.graph.node_parameters import CameraParameters
+from visual_memory_ros.msg import Crop, Target
+from visual_memory_ros.nodes.camera_device import DeviceCamera
+from visual_memory_ros.nodes.camera_topics import TopicCamera
+from visual_memory_ros.nodes.ids import first_id
+from visual_memory_ros.nodes.overlay import Overlay
+from visual_memory_ros.nodes.qos import FRAMES
+from visual_memory_ros.nodes.runtime import StageNode, run
+from visual_memory_ros.nodes.stage_messages import crop_message
+from visual_memory_ros.nodes.worker import FrameWorker
+
+
+class AttentionNode(StageNode):
+    def __init__(self) -> None:
+        super().__init__("attention")
+        camera = self.declare(CameraParameters)
+        self._stage = Attention(self.declare(AttentionParameters), first_id())
+        self._crops = self.create_publisher(Crop, "crop", FRAMES)
+        self._targets = self.create_publisher(Target, "target", FRAMES)
+        self._positions = self.create_publisher(PointStamped, "position", FRAMES)
+        worker = FrameWorker(self, self._process)
+        self._overlay = Overlay(self, self._stage, worker.between_frames)
+        source = DeviceCamera if camera.video or camera.webcam >= 0 else TopicCamera
+        self._camera = source(self, camera, worker.offer)
+        self._paused = False
+        self.create_service(SetBool, "pause_perception", self._pause)
+        self.health.details = lambda: {"paused": self._paused}
+
+    def _pause(self, request: SetBool.Request, _: SetBool.Response) -> SetBool.Response:
+        self._paused = request.data
+        self._camera.pause(request.data)
+        return SetBool.Response(success=True, message="paused" if request.data else "running")
+
+    def _process(self, given: Pair | Frame) -> None:
+        frame = self._decoded(given) if isinstance(given, Pair) else given
+        crop = crop_message(self._stage.process(frame))
+        target = crop.target
+        self._crops.publish(crop)
+        self._targets.publish(target)
+        if target.track_id and math.isfinite(target.position.z):
+            self._positions.publish(PointStamped(header=target.header, point=target.position))
+        self.health.count_frame(frame.stamp)
+        self._overlay.add(frame, target)
+
+    def _decoded(self, pair: Pair) -> Frame:
+        warnings: list[str] = []
+        frame = pair.decode(warnings.append)
+        self.health.report("images", "; ".join(warnings))
+        return frame
+
+
+def main() -> None:
+    run(AttentionNode)
+
+
+if __name__ == "__main__":
+    main()

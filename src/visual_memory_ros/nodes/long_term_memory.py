@@ -1,0 +1,61 @@
+"""The long-term memory node: consolidates at low priority, on any host, and keeps no file."""
+
+import threading
+from collections.abc import Callable
+
+from visual_memory_ros.errors import VisualMemoryError
+from visual_memory_ros.memory.long_term import LongTermMemory
+from visual_memory_ros.msg import MemoryState
+from visual_memory_ros.nodes.calls import call
+from visual_memory_ros.nodes.images import byte_field
+from visual_memory_ros.nodes.qos import LATCHED
+from visual_memory_ros.nodes.runtime import StageNode, run
+from visual_memory_ros.srv import Exchange
+
+NICENESS = 10
+TIMEOUT = 10.0
+REST_SECONDS = 2.0
+"""It also asks unprompted, in case the news of a change was lost with the link."""
+
+
+class LongTermMemoryNode(StageNode):
+    def __init__(self) -> None:
+        super().__init__("long_term_memory")
+        self._memory = LongTermMemory(self._remote("offer"), self._remote("accept"))
+        self._changed = threading.Event()
+        self._learning = False
+        self.create_subscription(
+            MemoryState, "memory_state", lambda _: self._changed.set(), LATCHED
+        )
+        self.health.details = lambda: {"state": "learning" if self._learning else "resting"}
+        self.start_thread(self._consolidate)
+
+    def _remote(self, service: str) -> Callable[[bytes], bytes]:
+        client = self.create_client(Exchange, service)
+
+        def exchange(payload: bytes) -> bytes:
+            request = Exchange.Request(payload=byte_field(payload))
+            return bytes(call(client, request, TIMEOUT).payload)
+
+        return exchange
+
+    def _consolidate(self) -> None:
+        while not self.stopping.is_set():
+            self._changed.clear()
+            try:
+                self._learning = self._memory.step()
+            except VisualMemoryError as error:
+                self._learning = False
+                self.health.report("consolidation", f"consolidation is waiting: {error}")
+            else:
+                self.health.report("consolidation", None)
+            if not self._learning:
+                self._changed.wait(REST_SECONDS)
+
+
+def main() -> None:
+    run(LongTermMemoryNode, NICENESS)
+
+
+if __name__ == "__main__":
+    main()

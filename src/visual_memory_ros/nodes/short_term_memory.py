@@ -1,0 +1,151 @@
+"""The short-term memory node: `features` in, answers out, and the only writer of the memory."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from std_msgs.msg import Header
+from visualization_msgs.msg import MarkerArray
+
+from visual_memory_ros import msg
+from visual_memory_ros.errors import VisualMemoryError
+from visual_memory_ros.graph.node_parameters import StorageParameters, default_memory_file
+from visual_memory_ros.memory.memory import Memory
+from visual_memory_ros.memory.parameters import MemoryParameters
+from visual_memory_ros.nodes import memory_messages as messages
+from visual_memory_ros.nodes.ids import first_id
+from visual_memory_ros.nodes.memory_services import MemoryServices
+from visual_memory_ros.nodes.qos import EVENTS, FRAMES, LATCHED
+from visual_memory_ros.nodes.remote_extractor import RemoteExtractor
+from visual_memory_ros.nodes.runtime import StageNode, run
+from visual_memory_ros.nodes.teach_action import TeachAction
+from visual_memory_ros.nodes.worker import FrameWorker
+from visual_memory_ros.tutor.events import LabelEvent, RecognitionEvent
+from visual_memory_ros.tutor.parameters import TutorParameters
+from visual_memory_ros.tutor.tutor import Tutor
+
+COMMIT_SECONDS = 1.0
+BLIND_AFTER = 2.0
+"""Seconds without a frame after which nothing counts as in view."""
+_STATE_IN_DIAGNOSTICS = (
+    *("profile", "revision", "names", "lessons", "short_term_views", "unlearnt_views"),
+    *("object_nodes", "category_nodes", "file_bytes"),
+)
+
+
+class ShortTermMemoryNode(StageNode):
+    def __init__(self) -> None:
+        super().__init__("short_term_memory")
+        storage, namespace = self.declare(StorageParameters), self.get_namespace()
+        parameters, tutoring = self.declare(MemoryParameters), self.declare(TutorParameters)
+        self.refuse_unknown_parameters()
+        self._path = Path(storage.memory_file or default_memory_file(namespace)).expanduser()
+        self._memory = Memory(self._path, storage.profile or None, parameters, namespace=namespace)
+        self.get_logger().info(f"memory file {self._path} ({self._memory.profile.name} profile)")
+
+        self._states = self.create_publisher(msg.MemoryState, "memory_state", LATCHED)
+        self._state = msg.MemoryState()
+        self._publish_state()  # Early, since the features node waits for the profile.
+        self._recognitions = self.create_publisher(msg.Recognition, "recognition", 10)
+        self._events = self.create_publisher(msg.RecognitionEvent, "recognition_events", EVENTS)
+        self._label_events = self.create_publisher(msg.LabelEvent, "label_events", EVENTS)
+        self._markers = self.create_publisher(MarkerArray, "markers", FRAMES)
+
+        self._tutor = Tutor(self._memory, tutoring, first_id())
+        self._extractor = RemoteExtractor(self, self._memory)
+        self._header, self._seen_at = Header(), time.monotonic()
+        self._announcing = threading.Lock()
+        self._changed, self._foreign_features = threading.Event(), threading.Event()
+        services = MemoryServices(self, self._memory, self._tutor, self._extractor, self._announce)
+        TeachAction(self, self._tutor, services)
+        self._worker = FrameWorker(self, self._process)
+        self.create_subscription(msg.Features, "features", self._worker.offer, FRAMES)
+        self.every(0.5, self._check_sight)
+        self.health.details = self._details
+        self.start_thread(self._keep_house)
+        self.start_thread(self._follow_extractor)
+
+    def close(self) -> None:
+        self._tutor.commit()
+        self._memory.close()
+
+    def _process(self, features: msg.Features) -> None:
+        if features.fingerprint != self._memory.fingerprint:
+            self._foreign_features.set()
+        target, observation = features.figure.target, messages.observation_of(features)
+        sight = self._tutor.observe(observation)
+        self._header, self._seen_at = target.header, time.monotonic()
+        recognition = messages.recognition_message(target, sight)
+        self._recognitions.publish(recognition)
+        self._publish_events(sight.events)
+        if self._markers.get_subscription_count():
+            self._markers.publish(messages.markers_message(recognition))
+        self.health.count_frame(observation.stamp)
+
+    def _check_sight(self) -> None:
+        if time.monotonic() - self._seen_at > BLIND_AFTER:
+            self._publish_events(self._tutor.lose_sight())
+
+    def _publish_events(self, events: Iterable[RecognitionEvent]) -> None:
+        for event in events:
+            self._events.publish(messages.recognition_event_message(event, self._header))
+
+    def _announce(self, *further: LabelEvent) -> None:
+        with self._announcing:  # Keeps the events of two clients in their order.
+            for event in (*self._tutor.take_events(), *further):
+                message = messages.label_event_message(event, self._header.frame_id)
+                if not event.stamp:
+                    message.header = self._header
+                self._label_events.publish(message)
+        if self._memory.revision != self._state.revision:
+            self._changed.set()
+
+    def _keep_house(self) -> None:
+        """All that waits for the disk, away from the frames."""
+        commit_at = time.monotonic()
+        while not self.stopping.is_set():
+            self._changed.wait(commit_at - time.monotonic())
+            self._changed.clear()
+            if time.monotonic() >= commit_at:
+                commit_at = time.monotonic() + COMMIT_SECONDS
+                self._attempt("storage", self._tutor.commit)
+            if self._memory.revision != self._state.revision:
+                self._attempt("state", self._publish_state)
+            time.sleep(0.1)  # A burst of changes makes one state.
+
+    def _follow_extractor(self) -> None:
+        while self._foreign_features.wait() and not self.stopping.is_set():
+            self._attempt("extractor", self._extractor.adopt)
+            self._foreign_features.clear()
+            time.sleep(0.5)
+
+    def _attempt(self, subject: str, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except VisualMemoryError as error:
+            self.health.report(subject, str(error))
+        else:
+            self.health.report(subject, None)
+
+    def _publish_state(self) -> None:
+        state = messages.state_message(self._memory)
+        state.header.stamp = self.get_clock().now().to_msg()
+        self._state = state
+        self._states.publish(state)
+
+    def _details(self) -> dict[str, object]:
+        return {
+            "memory_file": self._path,
+            **{name: getattr(self._state, name) for name in _STATE_IN_DIAGNOSTICS},
+            "categories": len(self._state.categories),
+            "rebuilding": self._extractor.rebuilding,
+        }
+
+
+def main() -> None:
+    run(ShortTermMemoryNode)
+
+
+if __name__ == "__main__":
+    main()

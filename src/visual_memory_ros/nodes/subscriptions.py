@@ -1,0 +1,100 @@
+"""Subscriptions that fit themselves to whoever publishes."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
+
+DEPTH = 3
+"""Enough to pair two topics, and too few for delay to build up."""
+
+
+class _Terms(NamedTuple):
+    topic: str
+    kind: Any
+    reliable: bool = False
+    latched: bool = False
+
+
+class FittingSubscription:
+    """Takes its topic, message type and reliability from the publishers, at each `refresh`.
+
+    The first of `topics` that has a publisher counts; until one has, the first of `kinds` is
+    expected on the first. `rare` is for a message that may be sent only once, or be latched.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        topics: Sequence[str],
+        kinds: Sequence[Any],
+        callback: Callable[[Any], None],
+        rare: bool = False,
+    ) -> None:
+        self.received = self.lost = 0
+        self._node = node
+        self._topics = topics
+        self._kinds = {_type_name(kind): kind for kind in kinds}
+        self._callback = callback
+        self._rare = rare
+        self._expected = {_Terms(topics[0], kinds[0]), _Terms(topics[0], kinds[0], reliable=rare)}
+        self._subscriptions: dict[_Terms, Subscription] = {}
+        self._sequence_number: int | None = None
+        self.has_publisher = False
+        self.refresh()
+
+    def refresh(self) -> None:
+        offered = self._offered()
+        self.has_publisher = bool(offered)
+        self._keep(offered or set(self._subscriptions) or self._expected)
+
+    def close(self) -> None:
+        """Until the next `refresh`."""
+        self._keep(set())
+
+    def _offered(self) -> set[_Terms]:
+        for topic in self._topics:
+            terms = {
+                _Terms(
+                    topic,
+                    self._kinds[publisher.topic_type],
+                    publisher.qos_profile.reliability == ReliabilityPolicy.RELIABLE,
+                    self._rare
+                    and publisher.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL,
+                )
+                for publisher in self._node.get_publishers_info_by_topic(topic)
+                if publisher.topic_type in self._kinds
+            }
+            if terms:
+                # A topic has one type within a process, and best effort hears every publisher.
+                weakest = min(terms, key=lambda one: (one.reliable, one.kind.__name__))
+                return {one for one in terms if one.kind is weakest.kind and self._rare} | {weakest}
+        return set()
+
+    def _keep(self, wanted: set[_Terms]) -> None:
+        for terms in self._subscriptions.keys() - wanted:
+            self._node.destroy_subscription(self._subscriptions.pop(terms))
+        for terms in wanted - self._subscriptions.keys():
+            qos = QoSProfile(depth=DEPTH)
+            if not terms.reliable:
+                qos.reliability = ReliabilityPolicy.BEST_EFFORT
+            if terms.latched:
+                qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
+            self._subscriptions[terms] = self._node.create_subscription(
+                terms.kind, terms.topic, self._receive, qos
+            )
+            self._sequence_number = None
+
+    def _receive(self, message: Any, info: dict[str, Any]) -> None:
+        number = info.get("publication_sequence_number")  # Not every middleware has them.
+        if number and self._sequence_number:
+            self.lost += max(0, number - self._sequence_number - 1)
+        self._sequence_number = number
+        self.received += 1
+        self._callback(message)
+
+
+def _type_name(kind: Any) -> str:
+    return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"

@@ -16,12 +16,12 @@ class Network:
     def __init__(self) -> None:
         self._session = _session(str(graph_file()))
 
-    def run(self, bgr: Pixels) -> list[Floats]:
-        """The embedding (1280, 1, 1), then the mid-level maps (channels, height, width)."""
+    def run(self, bgr: Pixels, *outputs: str) -> list[Floats]:
+        """Each is (channels, height, width); `mobilenet.build_graph` names them."""
         planes = bgr.transpose(2, 0, 1)[::-1].astype(np.float32, order="C")
         planes -= MEAN_RGB
         planes /= DEVIATION_RGB
-        return [output[0] for output in self._session.run(None, {"image": planes[None]})]
+        return [output[0] for output in self._session.run(outputs, {"image": planes[None]})]
 
 
 @cache

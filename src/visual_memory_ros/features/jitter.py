@@ -1,19 +1,60 @@
-"""Copies of a view as it might look another time: turned, cut and under other light."""
+"""Copies of a view as it might look another time: turned, partly hidden, under other light."""
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
+from visual_memory_ros.arrays import Pixels
 from visual_memory_ros.features.view import View, make_view
+
+MIRRORED_SHARE = 0.3
+"""The far side of most things looks much like the mirror image of the near side."""
 
 
 def jitter(view: View, rng: np.random.Generator) -> View:
     height, width = view.image.shape[:2]
-    gains = np.exp(rng.normal(0, 0.07, 3) + rng.normal(0, 0.2))
-    lit = cv2.transform(view.image, np.diag(gains))
-    warp = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 8), rng.uniform(1, 1.3))
-    warp[:, 2] += rng.normal(0, 0.05, 2) * (width, height)
-    image = cv2.warpAffine(lit, warp, (width, height), borderMode=cv2.BORDER_REFLECT)
+    image = _relit(view.image, rng)
+    turn = _turn(max(height, width), rng)
     if view.mask is None:
-        return make_view(np.asarray(image, np.uint8))
-    mask = cv2.warpAffine(view.mask.view(np.uint8) * np.uint8(255), warp, (width, height)) > 250
-    return make_view(np.asarray(image, np.uint8), mask) if mask.any() else view
+        zoom = np.diag([*[rng.uniform(0.9, 1.3)] * 2, 1])
+        middle = np.array([width, height]) * rng.normal(0.5, 0.04, 2)
+        warp = _shift(*middle) @ zoom @ turn @ _shift(-width / 2, -height / 2)
+        warped = cv2.warpPerspective(image, warp, (width, height), borderMode=cv2.BORDER_REPLICATE)
+        return make_view(np.asarray(warped, np.uint8))
+
+    side = round(1.3 * max(height, width))
+    warp = _shift(side / 2, side / 2) @ turn @ _shift(-width / 2, -height / 2)
+    cover = _grasped(view.mask.view(np.uint8) * np.uint8(255), rng)
+    # Only pixels wholly inside the outline: the others are darkened by the zeros around it.
+    mask = np.asarray(cv2.warpPerspective(cover, warp, (side, side))) == 255
+    if not mask.any():
+        return view
+    return make_view(np.asarray(cv2.warpPerspective(image, warp, (side, side)), np.uint8), mask)
+
+
+def _relit(image: Pixels, rng: np.random.Generator) -> Pixels:
+    gains = np.exp(rng.normal(0, 0.07, 3) + rng.normal(0, 0.2))
+    return np.asarray(cv2.transform(image, np.diag(gains)), np.uint8)
+
+
+def _turn(side: int, rng: np.random.Generator) -> NDArray[np.float64]:
+    """A homography about the origin: a face seen from aside, and a little rolled."""
+    squeeze = rng.uniform(0.45, 1.15) * (-1 if rng.random() < MIRRORED_SHARE else 1)
+    shear, slant, roll = rng.normal(0, (0.12, 0.15 / side, 0.17))
+    aside = np.array([[squeeze, 0, 0], [shear, 1, 0], [slant, 0, 1]])
+    cos, sin = np.cos(roll), np.sin(roll)
+    turn: NDArray[np.float64] = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]) @ aside
+    return turn
+
+
+def _shift(x: float, y: float) -> NDArray[np.float64]:
+    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
+
+
+def _grasped(cover: Pixels, rng: np.random.Generator) -> Pixels:
+    """Takes a bite out of the rim, as fingers do."""
+    height, width = cover.shape
+    angle = rng.uniform(0, 2 * np.pi)
+    at = (round(width * (0.5 + 0.45 * np.cos(angle))), round(height * (0.5 + 0.45 * np.sin(angle))))
+    cv2.circle(cover, at, round(min(height, width) * rng.uniform(0.05, 0.3)), (0,), -1)
+    return cover

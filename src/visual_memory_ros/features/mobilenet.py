@@ -14,23 +14,24 @@ BLOCKS_PER_STAGE = (1, 2, 3, 4, 2, 3)
 HALVING_STAGES = (1, 2, 3, 5)
 FIRST_SWISH_STAGE = 3
 BATCH_NORM_EPSILON = 1e-5
-TAPS = ("blocks.2.2", "blocks.4.1")
-"""The blocks whose maps are outputs too."""
 
 
 def build_graph(weights_file: Path) -> bytes:
-    """`image` (1, 3, h, w), normalised RGB, gives `embedding` (1, 1280, 1, 1) and the `TAPS`."""
+    """Takes `image` (1, 3, h, w), normalised RGB.
+
+    Gives `layout` and `texture`, the input and the expansion of the last stage's first block, with
+    112 and 672 channels at a stride of 16, and `embedding` (1, 1280, 1, 1).
+    """
     graph = _Graph(load_file(weights_file))
     x = graph.swish(graph.conv("image", "conv_stem", "bn1", stride=2))
-    taps = []
     for stage, count in enumerate(BLOCKS_PER_STAGE):
+        layout = x
         for index in range(count):
             x = graph.block(x, stage, index)
-            if f"blocks.{stage}.{index}" in TAPS:
-                taps.append(x)
     x = graph.swish(graph.conv(x, "blocks.6.0.conv", "blocks.6.0.bn1"))
     x = graph.swish(graph.conv(graph.node("GlobalAveragePool", x), "conv_head"))
-    return graph.serialised([x, *taps])
+    texture = graph.expansions["blocks.5.0"]
+    return graph.serialised({"layout": layout, "texture": texture, "embedding": x})
 
 
 class _Graph:
@@ -38,6 +39,7 @@ class _Graph:
         self._weights = weights
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
+        self.expansions: dict[str, str] = {}
 
     def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
         output = f"{operator}{len(self._nodes)}"
@@ -87,7 +89,7 @@ class _Graph:
             y = activated(self.conv(x, f"{name}.conv_dw", f"{name}.bn1"))
             return self.node("Add", self.conv(y, f"{name}.conv_pw", f"{name}.bn2"), x)
         stride = 2 if index == 0 and stage in HALVING_STAGES else 1
-        y = activated(self.conv(x, f"{name}.conv_pw", f"{name}.bn1"))
+        y = self.expansions[name] = activated(self.conv(x, f"{name}.conv_pw", f"{name}.bn1"))
         y = activated(self.conv(y, f"{name}.conv_dw", f"{name}.bn2", stride))
         if f"{name}.se.conv_reduce.weight" in self._weights:
             squeezed = self.conv(self.node("GlobalAveragePool", y), f"{name}.se.conv_reduce")
@@ -96,10 +98,11 @@ class _Graph:
         y = self.conv(y, f"{name}.conv_pwl", f"{name}.bn3")
         return self.node("Add", y, x) if index else y
 
-    def serialised(self, outputs: list[str]) -> bytes:
+    def serialised(self, outputs: dict[str, str]) -> bytes:
+        naming = [helper.make_node("Identity", [x], [name]) for name, x in outputs.items()]
         real = onnx.TensorProto.FLOAT
         graph = helper.make_graph(
-            self._nodes,
+            self._nodes + naming,
             "mobilenetv3_large",
             [helper.make_tensor_value_info("image", real, [1, 3, "height", "width"])],
             [helper.make_tensor_value_info(name, real, None) for name in outputs],

@@ -11,7 +11,7 @@ REPOSITORY = "timm/mobilenetv3_large_100.ra_in1k"
 WEIGHTS = "model.safetensors"
 WEIGHTS_SHA256 = "f425af34cc1cead2b5d6211f789a1f30b94835dc32f9c0fcc5a916e4fd2dde85"
 FOLDER_VARIABLE = "VISUAL_MEMORY_MODEL_DIR"
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 """Raise this with every change to `mobilenet.build_graph`."""
 
 _CURE = (

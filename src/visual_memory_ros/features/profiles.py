@@ -36,12 +36,13 @@ PAPER = Profile(
     },
     short_term_capacity=1_000,
 )
+# Its columns: balanced colours 243, texture 672, colours 243, embedding 1,280, layout 840.
 DEFAULT = Profile(
     name="default",
-    size=1_496,
-    objects=Space(slice(0, 1_496), 1.0),
-    categories=Space(slice(0, 1_496), 1.0),
-    channels={"colour": slice(0, 216), "shape": slice(216, 1_496)},
+    size=3_278,
+    objects=Space(slice(0, 2_438), 1.0),
+    categories=Space(slice(915, 3_278), 1.0),
+    channels={"colour": slice(915, 1_158), "shape": slice(1_158, 3_278)},
     short_term_capacity=3_000,
 )
 PROFILES = {profile.name: profile for profile in (DEFAULT, PAPER)}

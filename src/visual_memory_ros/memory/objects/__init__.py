@@ -1,0 +1,7 @@
+"""The object memory: prototypes under a learned metric, and knowing when it does not know."""
+
+from visual_memory_ros.memory.objects.learner import ObjectLearner
+from visual_memory_ros.memory.objects.recognizer import ObjectRecognizer, ObjectTrack
+from visual_memory_ros.memory.objects.storage import node_counts, retract
+
+__all__ = ["ObjectLearner", "ObjectRecognizer", "ObjectTrack", "node_counts", "retract"]

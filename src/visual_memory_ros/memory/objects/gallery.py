@@ -1,0 +1,86 @@
+"""Finds the classes most like a view, in a time that barely grows with their number."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from visual_memory_ros.arrays import Floats, Ids
+from visual_memory_ros.memory.objects.metric import Metric
+
+SKETCH_SIZE = 256
+SHORTLIST = 48
+
+
+@dataclass(frozen=True)
+class Entry:
+    source: object
+    """Keeps the part alive whose `id` is in the entry's key."""
+    class_id: int
+    points: Floats
+    sketches: Floats
+
+
+Source = tuple[object, int, Floats]
+"""An entry's source, its class, and (k, F) raw vectors."""
+
+
+class Gallery:
+    """Scans short random sketches of all points, and compares only the best ones in full."""
+
+    def __init__(
+        self, metric: Metric, sources: Mapping[Hashable, Source], previous: "Gallery | None"
+    ) -> None:
+        self.metric = metric
+        known = previous.entries if previous and previous.metric is metric else {}
+        missing = {key: source for key, source in sources.items() if key not in known}
+        added = _entries(metric, missing) if missing else {}
+        self.entries: dict[Hashable, Entry] = {key: known.get(key) or added[key] for key in sources}
+
+    @cached_property
+    def _rows(self) -> tuple[list[Floats], Floats, list[int]]:
+        entries = self.entries.values()
+        points = [point for entry in entries for point in entry.points]
+        classes = [entry.class_id for entry in entries for _ in range(len(entry.points))]
+        return points, np.concatenate([entry.sketches for entry in entries]), classes
+
+    def similarities(self, point: Floats) -> dict[int, float]:
+        """For the likeliest classes, best first, the similarity of the nearest point of each."""
+        if not self.entries:
+            return {}
+        points, sketches, classes = self._rows
+        rough = sketches @ _sketched(point[None])[0]
+        rows = np.argpartition(-rough, min(SHORTLIST, len(rough)) - 1)[:SHORTLIST].tolist()
+        exact = sorted(((float(points[row] @ point), classes[row]) for row in rows), reverse=True)
+        best: dict[int, float] = {}
+        for similarity, class_id in exact:
+            best.setdefault(class_id, similarity)
+        return best
+
+
+def _entries(metric: Metric, sources: Mapping[Hashable, Source]) -> dict[Hashable, Entry]:
+    points = metric.points(np.concatenate([rows for *_, rows in sources.values()], dtype="f4"))
+    sketches = _sketched(points)
+    entries, start = {}, 0
+    for key, (source, class_id, rows) in sources.items():
+        own = slice(start, start + len(rows))
+        # Copies, so that one entry that stays does not keep all of these alive.
+        entries[key] = Entry(source, class_id, points[own].copy(), sketches[own].copy())
+        start = own.stop
+    return entries
+
+
+def _sketched(points: Floats) -> Floats:
+    """Sums of columns with random signs, which keep dot products on average."""
+    columns, signs = _folding(points.shape[1])
+    sketches: Floats = np.einsum("nij,ij->nj", points[:, columns], signs)
+    return sketches
+
+
+@cache
+def _folding(size: int) -> tuple[Ids, Floats]:
+    rng = np.random.default_rng(0)
+    places = rng.permutation(-(-size // SKETCH_SIZE) * SKETCH_SIZE).reshape(-1, SKETCH_SIZE)
+    signs = rng.choice([-1, 1], places.shape) * (places < size)
+    return places % size, signs.astype(np.float32)

@@ -1,0 +1,85 @@
+"""The object memory's parts of a snapshot: one for each class, and one for the metric."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from visual_memory_ros.memory.ilvq import Nodes
+from visual_memory_ros.memory.objects.metric import Metric, Whitening
+from visual_memory_ros.memory.objects.prior import Prior
+from visual_memory_ros.memory.snapshot import Changes, Part, Snapshot
+
+CLASS_PREFIX = "objects/class/"
+METRIC = "objects/metric"
+STALE = "objects/stale"
+"""Present from a retraction until the metric has been fitted without what was taken back."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What is learnt from all objects together, and changes in one step."""
+
+    metric: Metric
+    threshold: float
+    """The similarity from which a view is known."""
+    views: int
+    """How many views had been learnt by then."""
+
+
+def fit_of(part: Part | None, prior: Prior) -> Fit:
+    if part is None:
+        return Fit(prior.metric, prior.threshold, 0)
+    learned = Whitening(part["directions"].astype(np.float32), part["gains"])
+    metric = Metric(part["centre"], prior.metric.scales, (*prior.metric.whitenings, learned))
+    return Fit(metric, float(part["threshold"][0]), int(part["views"][0]))
+
+
+def fit_part(fit: Fit) -> Part:
+    learned = fit.metric.whitenings[-1]
+    return {
+        "centre": fit.metric.centre,
+        "directions": learned.directions.astype(np.float16),
+        "gains": learned.gains,
+        "threshold": np.array([fit.threshold]),
+        "views": np.array([fit.views]),
+    }
+
+
+def class_parts(snapshot: Snapshot) -> dict[int, Part]:
+    start = len(CLASS_PREFIX)
+    return {int(key[start:]): part for key, part in snapshot.items() if key[:start] == CLASS_PREFIX}
+
+
+def class_key(class_id: int) -> str:
+    return f"{CLASS_PREFIX}{class_id}"
+
+
+def class_part(nodes: Nodes, views: int, weight: int) -> Part:
+    """The first node is the mean of `weight` vectors: `views` views and their jittered copies."""
+    return {
+        "prototypes": nodes.prototypes.astype(np.float16),
+        "ages": nodes.ages,
+        "lessons": nodes.lessons,
+        "counts": np.array([views, weight]),
+    }
+
+
+def nodes_of(class_id: int, part: Part) -> Nodes:
+    labels = np.full(len(part["ages"]), class_id, np.int64)
+    return Nodes(part["prototypes"].astype(np.float32), labels, part["ages"], part["lessons"])
+
+
+def node_counts(snapshot: Snapshot) -> dict[int, int]:
+    return {class_id: len(part["ages"]) for class_id, part in class_parts(snapshot).items()}
+
+
+def retract(snapshot: Snapshot, lessons: set[int], classes: set[int]) -> Changes:
+    """Drops the classes, and every class that has a node seeded by one of the lessons."""
+    dropped = [
+        class_id
+        for class_id, part in class_parts(snapshot).items()
+        if class_id in classes or not lessons.isdisjoint(part["lessons"].tolist())
+    ]
+    if not dropped:
+        return {}
+    return {STALE: {"classes": np.array([len(dropped)])}} | dict.fromkeys(map(class_key, dropped))

@@ -3,7 +3,7 @@
 import re
 import struct
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,8 +13,9 @@ from rosbags import rosbag1, rosbag2
 from rosbags.interfaces import Connection
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-from visual_memory_ros.camera.decoding import Message
+from visual_memory_ros.camera.decoding import Message, encoding_of
 from visual_memory_ros.camera.errors import BagError, one_line
+from visual_memory_ros.camera.topics import IMAGE_TYPES
 
 _SUFFIXES = (".mcap", ".db3", ".bag")
 _MCAP_MAGIC = b"\x89MCAP0\r\n"
@@ -28,23 +29,27 @@ class Bag:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.cut_short = False
+        parts = _parts(path)
+        self.cut_short = path.is_dir() and parts[0].suffix == ".db3" and parts != [path]
         """The recording broke off, and only what came before the cut is read."""
         self._stack = ExitStack()
-        parts = _parts(path)
         self._is_ros1 = parts[0].is_file() and parts[0].suffix == ".bag"
-        self._files = parts if parts != [path] or path.is_file() else _storage_files(path)
+        self._files = _storage_files(parts[0]) if parts[0].is_dir() else parts
         with ExitStack() as on_failure, self._reading():
             on_failure.callback(self.close)
             self._readers = [self._open(part) for part in parts]
             on_failure.pop_all()
         self._store = get_typestore(Stores.ROS1_NOETIC if self._is_ros1 else Stores.ROS2_JAZZY)
         self.types: dict[str, str] = {}
+        """By topic. That of a topic with no messages is marked, so that nothing chooses it."""
         self.counts: Counter[str] = Counter()
         for reader in self._readers:
             for connection in reader.connections:
                 self.types[connection.topic] = connection.msgtype
                 self.counts[connection.topic] += connection.msgcount
+        for topic, kind in self.types.items():
+            if not self.counts[topic]:
+                self.types[topic] = f"empty {kind.rpartition('/')[2]}"
         self.end_time: int = max(reader.end_time for reader in self._readers)
 
     def messages(
@@ -62,6 +67,15 @@ class Bag:
                 ):
                     yield connection.topic, time, decode(data, connection.msgtype)
 
+    def firsts(self, topics: Iterable[str]) -> dict[str, Message]:
+        firsts = (next(self.messages([topic]), None) for topic in topics)
+        return {first[0]: first[2] for first in firsts if first is not None}
+
+    def encodings(self) -> dict[str, str]:
+        """Of each image topic's first message."""
+        images = [topic for topic, kind in self.types.items() if kind in IMAGE_TYPES]
+        return {topic: encoding_of(image) for topic, image in self.firsts(images).items()}
+
     def close(self) -> None:
         self._stack.close()
 
@@ -76,10 +90,15 @@ class Bag:
             return self._stack.enter_context(rosbag1.Reader(part))
         if _is_cut(part):
             self.cut_short = True
-            mended = Path(self._stack.enter_context(TemporaryDirectory())) / part.name
-            _copy_whole_records(part, mended)
-            part = mended
+            part, cut = self._temporary(part.suffix), part
+            _copy_whole_records(cut, part)
+        elif re.search("[#?%]", str(part)):  # rosbags puts the path into an SQLite URI as it is.
+            part, awkward = self._temporary(part.suffix), part
+            part.symlink_to(awkward.resolve())
         return self._stack.enter_context(rosbag2.Reader(part))
+
+    def _temporary(self, suffix: str) -> Path:
+        return Path(self._stack.enter_context(TemporaryDirectory()), f"bag{suffix}")
 
     def _learn_type(self, connection: Connection) -> None:
         """Takes a type that is not one of ROS's own from the definition in the bag."""

@@ -137,7 +137,6 @@ class FrameAssembler:
         self._max_skew = round(max_skew * 1e9)
         self._rectified = rectified
         self._partner = {"stereo": "right", "rgbd": "depth"}.get(topics.kind)
-        self._needed = {"stereo": ("info", "right_info"), "rgbd": ("info",)}.get(topics.kind, ())
         self._infos: dict[str, Message] = {}
         self._waiting: dict[str, deque[tuple[int, int, Message]]] = {
             role: deque(maxlen=_QUEUE_LENGTH) for role in INFO_ROLES
@@ -163,7 +162,7 @@ class FrameAssembler:
         if matched is None:
             return None
         self._since_match.clear()
-        if any(info not in self._infos for info in self._needed):
+        if any(info not in self._infos for info in self.topics.needed_infos):
             return None
         self.counts["pairs"] += 1
         messages = self._infos | {name: entry[2] for name, entry in matched.items()}
@@ -171,7 +170,7 @@ class FrameAssembler:
 
     def missing(self) -> list[str]:
         """The roles that are needed and have brought no message yet."""
-        roles = ("image", *filter(None, [self._partner]), *self._needed)
+        roles = ("image", *filter(None, [self._partner]), *self.topics.needed_infos)
         return [role for role in roles if not self.counts[role]]
 
     def problems(self) -> list[str]:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Self
 
 from visual_memory_ros.camera.bag import Bag
-from visual_memory_ros.camera.decoding import Message, encoding_of, stamp_of
+from visual_memory_ros.camera.decoding import Message, stamp_of
 from visual_memory_ros.camera.errors import BagError, CameraError
 from visual_memory_ros.camera.frame import Frame
 from visual_memory_ros.camera.pairing import MAX_SKEW, FrameAssembler, Pair
-from visual_memory_ros.camera.topics import IMAGE_TYPES, CameraTopics, choose_camera
+from visual_memory_ros.camera.topics import CameraTopics, choose_camera
 
 _PATIENCE = 30
 """So many frames that fail to decode, with none that works, show that none ever will."""
@@ -28,6 +28,18 @@ class CameraOptions:
     right_calibration: Path | None = None
     rectified: bool | None = None
     max_skew: float = MAX_SKEW
+
+    def files(self) -> dict[str, Path]:
+        files = {"info": self.calibration, "right_info": self.right_calibration}
+        return {role: file for role, file in files.items() if file is not None}
+
+    def infos(self) -> dict[str, Message]:
+        """What the calibration files hold, by the role that they take over."""
+        if not self.files():
+            return {}
+        from visual_memory_ros.camera.calibration_file import read_camera_info  # Loads YAML.
+
+        return {role: read_camera_info(file) for role, file in self.files().items()}
 
 
 @dataclass(frozen=True)
@@ -50,7 +62,6 @@ class Recording:
         """In the order in which they first came up."""
         self._options = options
         try:
-            self.types = {t: kind for t, kind in self.bag.types.items() if self.bag.counts[t]}
             self.topics = self._choose_topics()
             self._infos = self._first_infos()
         except Exception:
@@ -58,7 +69,7 @@ class Recording:
             raise
         self.images = self.bag.counts[self.topics.image]
         if self.bag.cut_short:
-            self.warn(f"{path} is cut short, so it is read up to the cut (see `mcap recover`)")
+            self.warn(f"{path} is cut short, so it is read up to the cut")
 
     def __enter__(self) -> Self:
         return self
@@ -74,7 +85,9 @@ class Recording:
     def duration(self) -> float:
         """Seconds from the first image to the last, read from the bag's two ends."""
         image = [self.topics.image]
-        _, first_time, first = next(self.bag.messages(image))
+        _, first_time, first = next(self.bag.messages(image), ("", 0, None))
+        if first is None:
+            raise BagError(f"{self.bag.path} has lost its images; try `ros2 bag reindex`")
         tail: deque[tuple[str, int, Message]] = deque()
         reach = 250_000_000
         while not tail:
@@ -83,7 +96,8 @@ class Recording:
             reach *= 8
         _, last_time, last = tail[0]
         # A bag that loops lasts longer than its stamps say.
-        return max(stamp_of(last) - stamp_of(first), last_time - first_time) / 1e9
+        stamped = (stamp_of(last) or last_time) - (stamp_of(first) or first_time)
+        return max(stamped, last_time - first_time) / 1e9
 
     def frames(self) -> Iterator[Frame]:
         return (s.frame for s in self.read() if isinstance(s, Shot) and s.frame is not None)
@@ -93,7 +107,7 @@ class Recording:
         assembler = FrameAssembler(self.topics, self._options.max_skew, self._options.rectified)
         for role, info in self._infos.items():
             assembler.add(role, info)
-        roles = {t: role for role, t in self.topics.roles().items() if t in self.types}
+        roles = {t: role for role, t in self.topics.roles().items() if t in self.bag.types}
         clock = _Clock()
         waiting: deque[Shot] = deque()
         decoded = 0
@@ -134,47 +148,27 @@ class Recording:
             return None
 
     def _choose_topics(self) -> CameraTopics:
-        encodings = {
-            topic: encoding_of(message)
-            for topic, message in self._firsts(
-                [topic for topic, kind in self.types.items() if kind in IMAGE_TYPES]
-            ).items()
-        }
-        # Empty topics are of no use, but belong in the list that an error gives.
-        types = self.bag.types | {
-            t: f"empty {kind.rpartition('/')[2]}"
-            for t, kind in self.bag.types.items()
-            if t not in self.types
-        }
+        given = self._options
         try:
-            return choose_camera(types, encodings, self._options.topics, self._options.kind)
+            return choose_camera(self.bag.types, self.bag.encodings(), given.topics, given.kind)
         except CameraError as error:
             cut = "; the bag is cut short, so try `mcap recover`" if self.bag.cut_short else ""
             raise CameraError(f"{self.bag.path}: {error}{cut}") from error
 
-    def _firsts(self, topics: Collection[str]) -> dict[str, Message]:
-        firsts = (next(self.bag.messages([topic]), None) for topic in topics)
-        return {first[0]: first[2] for first in firsts if first is not None}
-
     def _first_infos(self) -> Mapping[str, Message]:
         """Calibrations to start with, so that one that comes late costs no frames."""
         roles = {t: role for role, t in self.topics.roles().items() if role.endswith("info")}
-        infos = {roles[topic]: info for topic, info in self._firsts(roles).items()}
-        files = {"info": self._options.calibration, "right_info": self._options.right_calibration}
-        for role, file in files.items():
-            if file is not None:
-                from visual_memory_ros.camera.calibration_file import read_camera_info
-
-                infos[role] = read_camera_info(file)
-                self.topics = replace(self.topics, **{role: str(file)})
-        needed = {"stereo": ("info", "right_info"), "rgbd": ("info",)}.get(self.topics.kind, ())
-        for role in needed:
+        infos = {roles[topic]: info for topic, info in self.bag.firsts(roles).items()}
+        infos |= self._options.infos()
+        self.topics = replace(self.topics, **{r: str(f) for r, f in self._options.files().items()})
+        for role in self.topics.needed_infos:
             if role not in infos:
                 side = "right-" if role == "right_info" else ""
                 raise CameraError(
                     f"{self.bag.path} has no CameraInfo for "
                     f"{self.topics.right if side else self.topics.image}; name its topic with "
-                    f"--{side}info-topic, give a file with --{side}calibration, or use --camera webcam"
+                    f"--{side}info-topic, give a file with --{side}calibration, or use "
+                    "--camera webcam"
                 )
         return infos
 

@@ -34,6 +34,11 @@ class CameraTopics:
     def kind(self) -> str:
         return "stereo" if self.right else "rgbd" if self.depth else "webcam"
 
+    @property
+    def needed_infos(self) -> tuple[str, ...]:
+        """The roles of the calibrations without which there is no depth."""
+        return ("info", "right_info") if self.right else ("info",) if self.depth else ()
+
     def roles(self) -> dict[str, str]:
         return {role: topic for role, topic in asdict(self).items() if topic}
 
@@ -170,10 +175,8 @@ def _device(topic: str) -> str:
     return _EYE.sub("*", "/".join(device))
 
 
-def _owns(device: str, depth: str) -> bool:
-    return depth.startswith(f"{device}/") or _base(depth).replace("/depth/", "/camera/").startswith(
-        f"{device}/"
-    )
+def _owns(device: str, topic: str) -> bool:
+    return topic.startswith(f"{device}/")
 
 
 def _right(left: str, views: Iterable[str]) -> str:

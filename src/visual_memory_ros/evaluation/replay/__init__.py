@@ -1,0 +1,1 @@
+"""Runs a bag through the pipeline, scores the answers and reports on them."""

@@ -11,25 +11,27 @@ from pathlib import Path
 import click
 import numpy as np
 
-from visual_memory_ros.evaluation.coil100 import learners
 from visual_memory_ros.evaluation.coil100.dataset import find_photos, load_views
-from visual_memory_ros.evaluation.coil100.table import FEATURES, LEARNERS, Trial
-from visual_memory_ros.memory.ilvq import IlvqParameters
+from visual_memory_ros.evaluation.coil100.learners import LEARNERS
+from visual_memory_ros.evaluation.coil100.table import FEATURES, Trial
 
-SEARCHES = {
-    "ilvq": (
-        IlvqParameters(),
-        {"rate": (0.03, 0.1, 0.3), "age_scale": (3, 10, 30, 100), "max_epochs": (10, 30, 100)},
-    ),
-    "slp": (learners.PerceptronParameters(), {"rate": (0.003, 0.01, 0.03), "epochs": (5, 20)}),
-    "snow": (learners.SnowParameters(), {"promotion": (1.03, 1.1, 1.3), "margin": (0, 0.1, 0.3)}),
+CHOICES = {
+    "ilvq": {"rate": (0.03, 0.1, 0.3), "age_scale": (10, 30, 100), "max_epochs": (10, 100, 300)},
+    "slp": {"rate": (0.03, 0.1, 0.3, 1.0), "epochs": (10, 20, 40)},
+    "snow": {
+        "promotion": (1.03, 1.1, 1.3),
+        "margin": (0.03, 0.1, 0.3),
+        "activity": (0.03, 0.1, 0.3),
+        "epochs": (5, 20, 60),
+    },
 }
 
 
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("learner", type=click.Choice(list(SEARCHES)))
+@click.argument("learner", type=click.Choice(list(CHOICES)))
 def main(folder, learner):
+    kind, shipped = LEARNERS[learner]
     views = load_views(find_photos(folder)[0])
     odd = np.arange(len(views.objects)) % 2 == 1
     trials = {
@@ -42,13 +44,13 @@ def main(folder, learner):
     def validate(setting, features, memory):
         return np.mean(
             [
-                trial.score(LEARNERS[learner](trial.size, setting), memory, seed)
+                trial.score(kind(trial.size, setting), memory, seed)
                 for seed, trial in enumerate(trials[features])
             ]
         )
 
     # One parameter at a time around the shipped setting, which is the first row.
-    shipped, choices = SEARCHES[learner]
+    choices = CHOICES[learner]
     others = [replace(shipped, **{name: value}) for name in choices for value in choices[name]]
     for setting in dict.fromkeys([shipped, *others]):
         scores = [validate(setting, *cell) for cell in cells]

@@ -41,7 +41,7 @@ class Ilvq:
 
 @dataclass(frozen=True)
 class PerceptronParameters:
-    rate: float = 0.03
+    rate: float = 0.3
     epochs: int = 20
 
 

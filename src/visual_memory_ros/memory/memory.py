@@ -215,8 +215,14 @@ class Memory:
     def confusions(self, count: int) -> list[tuple[str, str, float]]:
         return self.recall().confusions(count)
 
-    def catalogue(self) -> list[overview.LabelInfo]:
-        return overview.label_infos(self._store)
+    def catalogue(self, label: str | None = None) -> list[overview.LabelInfo]:
+        """Every name and category, or those spelt `label`."""
+        with self._store.lock:
+            infos, catalogue = overview.label_infos(self._store), self._store.catalogue
+        if label is None:
+            return infos
+        text = catalogue.labels[catalogue.find(label)].text
+        return [info for info in infos if info.text == text]
 
     def status(self) -> overview.Status:
         return overview.status(self._store)

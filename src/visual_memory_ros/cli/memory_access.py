@@ -1,0 +1,83 @@
+"""Reaches a memory for a command: through its node if one runs, or else through its file."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from visual_memory_ros.graph.node_parameters import default_memory_file
+from visual_memory_ros.graph.plan import absolute_namespace
+from visual_memory_ros.graph.table import PACKAGE
+from visual_memory_ros.memory.errors import StorageError
+from visual_memory_ros.memory.lock import LockedError, WriterLock
+from visual_memory_ros.memory.memory import Memory
+from visual_memory_ros.visual_memory import VisualMemory
+
+if TYPE_CHECKING:
+    from visual_memory_ros.client import Client
+
+DISCOVERY_SECONDS = 3.0
+REPLY_SECONDS = 60.0
+
+
+def reader(memory: Path | None, namespace: str) -> Memory:
+    return Memory(_file(memory, namespace), read_only=True)
+
+
+@contextmanager
+def writer(memory: Path | None, namespace: str) -> Iterator[tuple["Client | VisualMemory", str]]:
+    """Gives something to call `forget`, `rename` or `undo` on, and its name."""
+    if node := _node(memory, namespace):
+        with node:
+            yield node, f"the memory of {node.connection.node.get_namespace()}"
+        return
+    path = _file(memory, namespace)
+    if not path.exists():
+        raise StorageError(f"there is no memory file {path}; give one with --memory")
+    with VisualMemory(path) as opened:
+        yield opened, str(path)
+        opened.consolidate()
+
+
+def import_file(file: Path, memory: Path | None, namespace: str, profile: str | None) -> str:
+    if node := _node(memory, namespace):
+        with node:
+            return node.import_memory(file)
+    path = _file(memory, namespace)
+    with closing(Memory(file, read_only=True)) as source:
+        if not path.exists() and profile in (None, source.profile.name):
+            source.save(path)
+            return f"{path} is now a copy of {file}, with {source.status().lessons} lessons"
+    with VisualMemory(path, profile) as opened:
+        count = opened.learn_from(file)
+        opened.consolidate()
+    return f"taught {count} lessons to {path}"
+
+
+def _file(memory: Path | None, namespace: str) -> Path:
+    return memory or default_memory_file(absolute_namespace(namespace))
+
+
+def _node(memory: Path | None, namespace: str) -> "Client | None":
+    """The node that holds the file; with no file given, also any that answers in the namespace."""
+    has_ros = find_spec("rclpy") and find_spec(f"{PACKAGE}.msg")
+    if not has_ros:
+        return None
+    from visual_memory_ros.client import Client
+    from visual_memory_ros.srv import Forget
+
+    path = _file(memory, namespace)
+    try:
+        if path.is_file():
+            WriterLock(path.resolve(), "").release()
+    except LockedError as locked:
+        if not locked.holder.namespace:
+            raise
+        return Client(locked.holder.namespace, REPLY_SECONDS, locked.holder.domain_id)
+    if memory is None:
+        client = Client(namespace, REPLY_SECONDS)
+        if client.connection.client(Forget, "forget").wait_for_service(DISCOVERY_SECONDS):
+            return client
+        client.close()
+    return None

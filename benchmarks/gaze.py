@@ -17,6 +17,7 @@ from visual_memory_ros.parameters import build
 from visual_memory_ros.simulation.hand import Hand
 from visual_memory_ros.simulation.head import HEIGHT, WIDTH, Head
 from visual_memory_ros.simulation.light import Light
+from visual_memory_ros.simulation.mount import Mount
 from visual_memory_ros.simulation.room import furnished_room
 from visual_memory_ros.simulation.scene import Setting, Showing
 from visual_memory_ros.simulation.simulator import Simulator, true_pixel
@@ -27,8 +28,6 @@ TICK = 1 / 60
 """Joint states come at every tick."""
 TICKS_A_FRAME = 4
 TICKS_A_COMMAND = round(1 / (GazeParameters().command_rate * TICK))
-SERVO_LAG = 0.05
-"""Time constant of the joints, in seconds."""
 
 
 @dataclass
@@ -60,12 +59,11 @@ def pursue(seed, seconds, speed=0.3, delay=0.1):
     setting = Setting(furnished_room(seed), Light.random(rng))
     showing = Showing(setting, solid(seed), Hand.random(rng), distance=0.6, speed=speed, seed=seed)
     attention, controller = Attention(), GazeController(HEAD, GazeParameters())
-    joints, goal, speeds = np.zeros(2), np.zeros(2), np.zeros(2)
-    on_the_way, pursuit = deque(), Pursuit()
+    mount, on_the_way, pursuit = Mount(), deque(), Pursuit()
 
     for tick in range(round(seconds / TICK)):
         now = 1 + tick * TICK
-        joints += np.clip((goal - joints) / SERVO_LAG, -speeds, speeds) * TICK
+        joints = mount.at(now)
         controller.see_joints(now, now, HEAD.joints, joints)
         if tick % TICKS_A_FRAME == 0:
             scene = showing.at(tick * TICK)
@@ -79,7 +77,7 @@ def pursue(seed, seconds, speed=0.3, delay=0.1):
             controller.see_frame(now, stamp, track_id, bearing)
             pursuit.track_ids.append(track_id)
         if tick % TICKS_A_COMMAND == 0 and (command := controller.step(now)):
-            goal, speeds = np.array(command.positions), np.array(command.speeds)
+            mount.move(now, np.array(command.positions), np.array(command.speeds))
             pursuit.commands.append(command)
     return pursuit
 
@@ -88,9 +86,7 @@ def pursue(seed, seconds, speed=0.3, delay=0.1):
 @click.option("--seeds", default=10, show_default=True, help="Rooms, objects and tutors.")
 @click.option("--seconds", default=12.0, show_default=True, help="Of each pursuit.")
 def main(seeds, seconds):
-    print(
-        "| Speed, m/s | Delay, ms | Frames in the middle third | Worst run | Tracks | Beyond a limit |"
-    )
+    print("| Speed, m/s | Delay, ms | In the middle third | Worst run | Tracks | Beyond a limit |")
     print("|---|---|---|---|---|---|")
     for speed, delay in ((0.3, 0.1), (0.3, 0.25), (0.6, 0.1)):
         runs = [pursue(seed, seconds, speed, delay) for seed in range(100, 100 + seeds)]

@@ -11,8 +11,8 @@ from visual_memory_ros.gaze.parameters import GazeParameters, HeadParameters
 
 _LEASH = 0.25
 """Seconds of travel that a command may be ahead of the head, so that it stops soon."""
-_LIMIT_TOLERANCE = 0.05
-"""Radians that a joint may read beyond its limit, by sag or noise."""
+_TOLERANCE = 0.05
+"""Radians that a joint may be off its limit or its command, by sag or noise."""
 _MAX_CLOCK_GAP = 2.0
 _SLOWEST = 0.1
 """Share of the top speed. A driver may refuse a speed of zero, or read it as no limit."""
@@ -81,7 +81,7 @@ class GazeController:
                 f"no positions of {' and '.join(self._head.joints)} on {topic}{others}; "
                 "start the head's driver, or set joints and joint_state_topic"
             )
-        if np.abs(self._within_limits(self._measured) - self._measured).max() > _LIMIT_TOLERANCE:
+        if np.abs(self._within_limits(self._measured) - self._measured).max() > _TOLERANCE:
             return "the head is outside min_positions and max_positions; move it in, or widen them"
         if self._is_fresh(self._frame_at, now) and abs(self._direction.clock_gap) > _MAX_CLOCK_GAP:
             return (
@@ -137,9 +137,10 @@ class GazeController:
         leash, stride = self._max_speeds * _LEASH, self._max_speeds * elapsed
         position = np.clip(np.clip(goal, here - leash, here + leash), last - stride, last + stride)
         self._commanded = position
-        if np.array_equal(position, last):
-            return None
         distance = np.abs(position - here)
+        # Repeated while the head is not there: a driver that has just started missed it.
+        if np.array_equal(position, last) and distance.max() <= _TOLERANCE:
+            return None
         speeds = np.clip(distance / self._period, _SLOWEST * self._max_speeds, self._max_speeds)
         order = slice(None, None, -1 if self._head.tilt_first else 1)
         return Command(

@@ -16,7 +16,11 @@ from visual_memory_ros.evaluation.coil100.learners import LEARNERS
 from visual_memory_ros.evaluation.coil100.table import FEATURES, Trial
 
 CHOICES = {
-    "ilvq": {"rate": (0.03, 0.1, 0.3), "age_scale": (10, 30, 100), "max_epochs": (10, 100, 300)},
+    "ilvq": {
+        "errors_per_insertion": (1, 3, 10, 30),
+        "rate": (0.03, 0.1, 0.3),
+        "age_scale": (10, 30, 100),
+    },
     "slp": {"rate": (0.03, 0.1, 0.3, 1.0), "epochs": (10, 20, 40)},
     "snow": {
         "promotion": (1.03, 1.1, 1.3),

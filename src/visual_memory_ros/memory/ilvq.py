@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from visual_memory_ros.arrays import Floats, Ids, Mask
 from visual_memory_ros.compiled import compiled
 
-PRODUCTS_PER_STRETCH = 1_000_000_000
-STEPS_PER_STRETCH = 2_048
+PRODUCTS_PER_STRETCH = 500_000_000
+STEPS_PER_STRETCH = 4_096
 SAME_POINT = 1e-5
 """A squared distance below this share of the view's squared length is rounding error."""
 
@@ -26,8 +26,8 @@ class IlvqParameters:
     """Theta(0), the learning rate of a new node."""
     age_scale: float = 30.0
     """d: the rate falls by a factor of e for each d wins."""
-    errors_per_insertion: int = 30
-    """Gmax."""
+    errors_per_insertion: int = 1
+    """Gmax. The paper's 30 gives fewer nodes, which forget more once their views are gone."""
     max_epochs: int = 100
     """Learning ends sooner, after the first pass over the views that has no error."""
 
@@ -101,7 +101,7 @@ def train(
     has_seeded = np.zeros(count, np.bool_)
     missed_by = np.full(count, np.inf)
     seeds = _first_seeds(gram, labels, nodes.labels)
-    errors = 0
+    errors, steps_left = 0, STEPS_PER_STRETCH
     for _ in range(parameters.max_epochs):
         order = rng.permutation(count)
         flawless = True
@@ -117,7 +117,7 @@ def train(
             size, seeds = new.stop, seeds[:0]
 
             steps, new_errors = _present(
-                order[:STEPS_PER_STRETCH],
+                order[:steps_left],
                 (views, labels, gram),
                 (prototypes[:size], node_labels, ages, dots, lengths),
                 missed_by,
@@ -125,7 +125,7 @@ def train(
                 parameters.rate,
                 parameters.age_scale,
             )
-            order = order[steps:]
+            order, steps_left = order[steps:], steps_left - steps
             errors += new_errors
             flawless &= new_errors == 0
             if errors == parameters.errors_per_insertion:
@@ -134,7 +134,9 @@ def train(
                 seeds = _least_of_each_class(missed_by, labels)
                 missed_by[:] = np.inf
                 errors = 0
-            yield
+            if steps_left == 0:
+                steps_left = STEPS_PER_STRETCH
+                yield
         if flawless:
             break
     return Nodes(prototypes, node_labels, ages, node_lessons).select(np.arange(size))
@@ -150,8 +152,9 @@ def _products(left: Floats, right: Floats) -> Generator[None, None, Floats]:
     products = np.empty((len(left), len(right)), np.float32)
     rows = max(32, PRODUCTS_PER_STRETCH // max(right.size, 1))
     for start in range(0, len(left), rows):
+        if start:
+            yield
         np.matmul(left[start : start + rows], right.T, out=products[start : start + rows])
-        yield
     return products
 
 

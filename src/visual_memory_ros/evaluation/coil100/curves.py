@@ -18,7 +18,7 @@ from visual_memory_ros.memory.ilvq import IlvqParameters
 from visual_memory_ros.memory.short_term import insert_views, squared_distances
 
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1.0)
-GMAX_VALUES = (10, 30, 100, 300, 1_000, 3_000)
+GMAX_VALUES = (1, 10, 30, 100, 300, 1_000, 3_000)
 CURVE_PLACES = (10, 50)
 """The learning curves are for the 10th and the 50th object."""
 SELECTIONS = 20

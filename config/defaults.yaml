@@ -93,6 +93,17 @@ pan_tilt:
     # Seconds without frames or joint states after which the head holds still. (at least 0.05)
     input_timeout: 0.5
 
+dashboard:
+  ros__parameters:
+    # The IP address to listen on; any but a loopback address needs a token.
+    address: "127.0.0.1"
+    # The TCP port of the page. (from 1 to 65535)
+    port: 8420
+    # Further names or addresses under which browsers reach the page; needs a token.
+    # allowed_hosts: []
+    # A private file that holds the token; empty for `$VISUAL_MEMORY_DASHBOARD_TOKEN`.
+    token_file: ""
+
 simulator:
   ros__parameters:
     # Picks the room, the light, the tutor and the objects. (at least 0)

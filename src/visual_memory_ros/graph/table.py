@@ -52,7 +52,9 @@ NODES = {
         "Keeps the tracked object centred.",
         ("gaze.parameters:HeadParameters", "gaze.parameters:GazeParameters"),
     ),
-    "dashboard": NodeKind("Serves the web page.", by_default=False),
+    "dashboard": NodeKind(
+        "Serves the web page.", ("dashboard.parameters:DashboardParameters",), by_default=False
+    ),
     "simulator": NodeKind(
         "Stands in for a stereo head and a tutor's hand.",
         ("graph.node_parameters:SimulatorParameters",),

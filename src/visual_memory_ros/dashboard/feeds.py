@@ -1,0 +1,91 @@
+"""The newest message of each topic, and which topics some page is asking for."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from visual_memory_ros.dashboard.growth import Growth, Point
+from visual_memory_ros.dashboard.messages import plain
+from visual_memory_ros.graph.table import DEFAULT_NODES, NODES
+
+PICTURE, ANSWER, HEALTH, SIMULATOR = "picture", "answer", "health", "simulator"
+WANTED_SECONDS = 3.0
+"""A page that has not asked for this long is closed, hidden or stalled."""
+FRAME_SECONDS = 2.0
+"""After this long a picture or an answer no longer tells what is in view."""
+SILENT_SECONDS = 4.0
+
+
+class Feeds:
+    """Nothing queues here: the graph's thread overwrites, and each page takes what is newest."""
+
+    def __init__(self, namespace: str) -> None:
+        self.growth = Growth()
+        self._namespace = namespace
+        self._asked_at = dict.fromkeys((PICTURE, ANSWER, HEALTH, SIMULATOR), -math.inf)
+        self._listening_since = 0.0
+        self._newest: dict[str, tuple[float, Any]] = {}
+        self._reports: dict[str, tuple[float, dict[str, Any]]] = {}
+        self._memory: dict[str, Any] | None = None
+
+    def ask(self, live: bool, now: float) -> None:
+        """A page wants news; `live` is for one that shows the camera."""
+        if HEALTH not in self.wanted(now):
+            self._listening_since = now
+        for feed in (HEALTH, SIMULATOR, *((PICTURE, ANSWER) if live else ())):
+            self._asked_at[feed] = now
+
+    def wanted(self, now: float) -> set[str]:
+        return {feed for feed, asked in self._asked_at.items() if now - asked < WANTED_SECONDS}
+
+    def put(self, feed: str, message: Any, now: float) -> None:
+        if feed == HEALTH:
+            self._put_reports(message.status, now)
+        else:
+            self._newest[feed] = now, message
+
+    def put_memory(self, state: Any, now: float) -> None:
+        features = dict(zip(state.categories, state.category_features, strict=False))
+        self.growth.add(Point(now, state.object_nodes, state.category_nodes, features))
+        self._memory = plain(state)
+
+    def _put_reports(self, statuses: Iterable[Any], now: float) -> None:
+        for status in statuses:
+            name = status.name.rpartition("/")[2]
+            if status.hardware_id == self._namespace and name in NODES:
+                problem = status.message if status.level != status.OK else ""
+                values = {pair.key: pair.value for pair in status.values}
+                self._reports[name] = now, {"problem": problem, "values": values}
+
+    def recent(self, feed: str, now: float) -> Any:
+        """The newest picture or answer, or None if they have stopped."""
+        time, message = self._newest.get(feed, (-math.inf, None))
+        return message if now - time < FRAME_SECONDS else None
+
+    def state(self, live: bool, now: float) -> dict[str, Any]:
+        """All that a page shows of the topics, but for the picture."""
+        answer = self.recent(ANSWER, now) if live else None
+        simulating = self._report("simulator", now) and SIMULATOR in self._newest
+        return {
+            "namespace": self._namespace,
+            "answer": None if answer is None else plain(answer),
+            "has_picture": live and self.recent(PICTURE, now) is not None,
+            "memory": self._memory,
+            "simulator": plain(self._newest[SIMULATOR][1]) if simulating else None,
+            "nodes": self._nodes(now),
+        }
+
+    def _report(self, name: str, now: float) -> dict[str, Any] | None:
+        time, report = self._reports.get(name, (-math.inf, None))
+        return report if now - time < SILENT_SECONDS else None
+
+    def _nodes(self, now: float) -> list[dict[str, Any]]:
+        unheard = "awaited" if now - self._listening_since < SILENT_SECONDS else "silent"
+        nodes = []
+        for name, kind in NODES.items():
+            if report := self._report(name, now):
+                status = "warning" if report["problem"] else "ok"
+                nodes.append({"name": name, "job": kind.job, "status": status, **report})
+            elif name in DEFAULT_NODES:
+                nodes.append({"name": name, "job": kind.job, "status": unheard, "values": {}})
+        return nodes

@@ -1,0 +1,101 @@
+// The dialogs that show a label or a confused pair, and rename, merge and forget.
+
+import { keyViews, suggest } from "./catalogue.js";
+import { restsOn } from "./channels.js";
+import { ask, openDialog } from "./dialogs.js";
+import { capitalised, counted, element, percent, quoted } from "./dom.js";
+import { call } from "./robot.js";
+
+const VIEWS_OF_ONE = 40;
+const VIEWS_OF_PAIR = 6;
+
+/** `onChange` gets a sentence on what was done, as a list of texts and elements. */
+export function openLabel(label, onChange) {
+  const { text, is_name: isName } = label;
+  const facts = [
+    isName ? "Object" : `Category in the group ${label.group}`,
+    counted(label.lessons, "lesson"),
+    counted(label.views, "view"),
+    isName ? counted(label.nodes, "node") : counted(label.features, "feature"),
+  ];
+  const input = element("input", { value: text, required: true, dir: "auto", onfocus: suggest });
+  input.setAttribute("list", isName ? "known-names" : "known-categories");
+  const problem = element("p.bad", { role: "alert" });
+  const carryOut = (change) => settle(change, dialog, problem, onChange);
+  const onsubmit = (event) => {
+    event.preventDefault();
+    if (input.value !== text) carryOut(rename(text, input.value.trim()));
+  };
+  const dialog = openDialog(
+    [element("bdi", text)],
+    element("p.soft", facts.join(" · ")),
+    !isName && element("div", element("h3", "What it rests on"), restsOn(label)),
+    keyViews("div.views", text, VIEWS_OF_ONE),
+    element(
+      "form.mend",
+      { onsubmit, autocomplete: "off" },
+      element("label", "New label, or one to merge it into", input),
+      element("button", "Rename or merge"),
+      element("button.danger", { type: "button", onclick: () => carryOut(forget(label)) }, "Forget"),
+    ),
+    problem,
+  );
+}
+
+export function openPair(first, second, closeness, onChange) {
+  const problem = element("p.bad", { role: "alert" });
+  const side = (kept, other) =>
+    element(
+      "div.column",
+      element("h3", element("bdi", kept)),
+      keyViews("div.views", kept, VIEWS_OF_PAIR),
+      element(
+        "button",
+        { onclick: () => settle(merge(other, kept), dialog, problem, onChange) },
+        "Merge under this name",
+      ),
+    );
+  const advice = "If they are one object, merge them. If not, teach each from more sides.";
+  const dialog = openDialog(
+    ["One object or two?"],
+    element("p.soft", `Their closeness is ${percent(closeness)}. ${advice}`),
+    element("div.pair", side(first, second), side(second, first)),
+    problem,
+  );
+}
+
+/** A change gives a reply with a `sentence`, or null if the person thought better of it. */
+async function settle(change, dialog, problem, onChange) {
+  const reply = await change;
+  problem.textContent = reply && !reply.success ? capitalised(reply.message) : "";
+  if (!reply?.success) return;
+  dialog.close();
+  onChange(reply.sentence);
+}
+
+async function rename(label, newLabel) {
+  const reply = await call("rename", { label, new_label: newLabel });
+  if (reply.error === "LABEL_EXISTS") return merge(label, newLabel);
+  return { ...reply, sentence: ["Renamed ", quoted(label), " to ", quoted(newLabel), "."] };
+}
+
+async function merge(label, kept) {
+  const pair = () => [quoted(label), " into ", quoted(kept)];
+  const warning = ["Its lessons go to ", quoted(kept), ", and cannot be parted again."];
+  if (!(await ask(["Merge ", ...pair(), "?"], warning, "Merge"))) return null;
+  const reply = await call("rename", { label, new_label: kept, merge: true });
+  return { ...reply, sentence: ["Merged ", ...pair(), "."] };
+}
+
+async function forget({ text, lessons, views, is_name: isName, is_both: isBoth }) {
+  const taught = counted(lessons, "lesson");
+  const warning = [
+    isName
+      ? `This deletes its ${taught} and ${counted(views, "view")}.`
+      : `This takes it off ${taught}, and deletes any that taught nothing else.`,
+    isBoth && ` The ${isName ? "category" : "object"} with the same label goes too.`,
+    " It cannot be undone.",
+  ];
+  if (!(await ask(["Forget ", quoted(text), "?"], warning, "Forget"))) return null;
+  return { ...(await call("forget", { label: text })), sentence: ["Forgot ", quoted(text), "."] };
+}

@@ -1,0 +1,152 @@
+// The dialogue: the robot's answer, and the tutor's label, confirmation, correction, stop and undo.
+
+import { suggest } from "./catalogue.js";
+import { ask } from "./dialogs.js";
+import { byId, capitalised, element, percent, redraw, update } from "./dom.js";
+import { call, state } from "./robot.js";
+
+const STEADY_MS = 400;
+const LATE_LABEL_MS = 10000; // Time to put the object down and type.
+const WORD = /["“„]([^"“”]+)["”“]|[^\s,]+/g;
+
+/** The answer on the screen. Buttons act on this one, never on a newer one. */
+let shown = null;
+let newest = { id: 0, since: 0 };
+let lastSeen = { track: 0, at: -Infinity };
+/** The answer that the open correction is about. */
+let corrected = null;
+/** Ids of the lessons taught from this page, the latest last. */
+let lessons = [];
+let busy = false;
+
+const labelsOf = (answer) => (answer ? [answer.name, ...answer.categories].filter(Boolean) : []);
+const trackMeant = () => (performance.now() - lastSeen.at < LATE_LABEL_MS ? lastSeen.track : 0);
+
+export function showTeaching() {
+  if (!state.connected) lessons = []; // The nodes may come back with another memory.
+  steady(state.answer?.track_id ? state.answer : null);
+  const [lead, verdict, remark] = wording();
+  update(byId("lead"), { textContent: lead });
+  update(byId("verdict"), {
+    textContent: verdict,
+    title: verdict,
+    className: labelsOf(shown).length ? "" : "soft",
+  });
+  const chips = shown?.name ? shown.categories : [];
+  redraw(byId("remark"), [chips, remark], () =>
+    chips.length ? chips.map((text) => element("bdi.chip", text)) : [remark],
+  );
+  // Not `disabled`, which would throw the keyboard's focus out whenever the object leaves.
+  const unanswered = String(!labelsOf(shown).length);
+  update(byId("confirm"), { ariaDisabled: unanswered });
+  update(byId("correct"), { ariaDisabled: unanswered });
+  update(byId("stop"), { ariaDisabled: String(!state.answer?.lesson.lesson_id) });
+  update(byId("undo"), { ariaDisabled: String(!state.memory?.lessons) });
+}
+
+/** An answer must hold for a moment before it replaces another, or nobody could read it. */
+function steady(answer) {
+  const now = performance.now();
+  if (answer) {
+    lastSeen = { track: answer.track_id, at: now };
+    if (answer.hypothesis_id !== newest.id) newest = { id: answer.hypothesis_id, since: now };
+  }
+  const sameObject = answer && answer.track_id === shown?.track_id;
+  if (!sameObject || now - newest.since >= STEADY_MS) shown = answer;
+}
+
+function wording() {
+  if (!state.answer) return ["The robot sees", "No image", ""];
+  if (!shown) {
+    const late = "A label still goes to the object that just left.";
+    return ["The robot sees", "Nothing", trackMeant() ? late : "Hold an object up to the camera."];
+  }
+  const lead = shown.lesson.lesson_id ? "The robot is learning" : "The robot thinks this is";
+  if (shown.name) return [lead, shown.name, `Score ${percent(shown.score)}`];
+  if (shown.categories.length) return [lead, shown.categories.join(" "), "It knows no name for it."];
+  return ["The robot sees", "An unknown object", "Give it a name, categories, or both."];
+}
+
+/** One command at a time, so that a double click cannot undo two lessons. */
+async function command(service, fields) {
+  if (busy) return { success: false };
+  busy = true;
+  update(byId("outcome"), { textContent: "…", className: "soft" });
+  const reply = await call(service, fields);
+  busy = false;
+  const className = reply.success ? "good" : "bad";
+  update(byId("outcome"), { textContent: capitalised(reply.message), className });
+  if (reply.success && (service === "label" || service === "confirm")) {
+    lessons = [...lessons.filter((id) => id !== reply.lesson_id), reply.lesson_id];
+  }
+  return reply;
+}
+
+async function teach(event) {
+  event.preventDefault();
+  const denied = [...byId("denials").querySelectorAll(":checked")];
+  const deniedAs = (kind) => denied.filter((box) => box.name === kind).map((box) => box.value);
+  const name = byId("name").value.trim();
+  const words = [...byId("categories").value.matchAll(WORD)];
+  if (!name && !words.length && !denied.length) {
+    update(byId("outcome"), { textContent: "Type a name or a category first.", className: "bad" });
+    return byId("name").focus();
+  }
+  const reply = await command("label", {
+    name,
+    categories: words.map(([word, inQuotes]) => inQuotes ?? word),
+    not_name: deniedAs("not-name")[0] ?? "",
+    not_categories: deniedAs("not-category"),
+    track_id: corrected?.track_id ?? trackMeant(),
+  });
+  if (reply.success) byId("teach").reset();
+  if (reply.success || reply.error === "STALE_TRACK") setCorrection(null);
+}
+
+function setCorrection(answer) {
+  corrected = answer;
+  const denial = (name, value, checked) =>
+    element(
+      "label.check.chip",
+      element("input", { type: "checkbox", name, value, checked }),
+      element("span", "not ", element("bdi", value)),
+    );
+  const alone = labelsOf(answer).length === 1;
+  byId("denials").replaceChildren(
+    ...(answer?.name ? [denial("not-name", answer.name, true)] : []),
+    ...(answer?.categories ?? []).map((category) => denial("not-category", category, alone)),
+  );
+  byId("correction").hidden = !answer;
+  byId("submit").textContent = answer ? "Correct" : "Teach";
+}
+
+function correct() {
+  setCorrection(shown);
+  (shown.name ? byId("name") : byId("denials").querySelector("input")).focus();
+}
+
+/** Asks first unless the lesson is one that this page taught. */
+async function undo() {
+  const lesson = state.answer?.lesson.lesson_id || lessons.at(-1) || 0;
+  const warning = "It was not taught from this page. Its labels and views are deleted.";
+  if (!lessons.includes(lesson) && !(await ask(["Undo the latest lesson?"], [warning], "Undo"))) {
+    return;
+  }
+  const reply = await command("undo", { lesson_id: lesson });
+  if (reply.success || reply.error === "UNKNOWN_LESSON") {
+    lessons = lessons.filter((id) => id !== lesson);
+  }
+}
+
+function onPress(id, act) {
+  byId(id).onclick = (event) => byId(id).ariaDisabled !== "true" && event.detail < 2 && act();
+}
+
+byId("teach").onsubmit = teach;
+byId("teach").onkeydown = ({ key }) => key === "Escape" && setCorrection(null);
+byId("name").onfocus = suggest;
+onPress("confirm", () => command("confirm", { hypothesis_id: shown.hypothesis_id }));
+onPress("correct", correct);
+onPress("cancel-correction", () => setCorrection(null));
+onPress("stop", () => command("stop"));
+onPress("undo", undo);

@@ -1,0 +1,89 @@
+"""The dashboard node: joins the web page to the public topics and services."""
+
+import asyncio
+import os
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
+from sensor_msgs.msg import CompressedImage
+
+from visual_memory_ros import msg, srv
+from visual_memory_ros.dashboard.access import Access
+from visual_memory_ros.dashboard.address import url
+from visual_memory_ros.dashboard.feeds import ANSWER, HEALTH, PICTURE, SIMULATOR, Feeds
+from visual_memory_ros.dashboard.parameters import DashboardParameters
+from visual_memory_ros.dashboard.server import Server
+from visual_memory_ros.dashboard.services import SERVICES
+from visual_memory_ros.nodes.calls import call
+from visual_memory_ros.nodes.qos import LATCHED, NEWEST
+from visual_memory_ros.nodes.runtime import StageNode, run
+
+NICENESS = 5
+TIMEOUT = 10.0
+_REPORTS = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
+TOPICS = {
+    PICTURE: (CompressedImage, "overlay/compressed", NEWEST),
+    ANSWER: (msg.Recognition, "recognition", NEWEST),
+    HEALTH: (DiagnosticArray, "/diagnostics", _REPORTS),
+    SIMULATOR: (msg.SimulatorState, "simulator/state", LATCHED),
+}
+"""Subscribed to only while a page asks for them."""
+
+
+class DashboardNode(StageNode):
+    def __init__(self) -> None:
+        super().__init__("dashboard")
+        parameters = self.declare(DashboardParameters)
+        self._feeds = Feeds(self.get_namespace())
+        server = Server(Access(parameters, os.environ), self._feeds, self._call)
+        self.refuse_unknown_parameters()
+        self._url = url(parameters.address, parameters.port)
+        self._callers = {
+            name: self.create_client(getattr(srv, kind), name)
+            for name, (kind, _) in SERVICES.items()
+        }
+        self._listeners: dict[str, Subscription] = {}
+        # Always, so that the plot also covers the time when nobody looked. It comes only on change.
+        self.create_subscription(msg.MemoryState, "memory_state", self._note_memory, LATCHED)
+        self.every(0.5, self._follow_pages)
+        self.start_thread(
+            lambda: asyncio.run(server.serve(parameters.address, parameters.port, self._report))
+        )
+
+    def _report(self, problem: str | None) -> None:
+        self.health.report("listening", problem)
+        if problem is None:
+            self.health.details = lambda: {"url": self._url}
+            self.get_logger().info(f"the dashboard is at {self._url}")
+
+    def _call(self, service: str, fields: Mapping[str, object]) -> Any:
+        client = self._callers[service]
+        return call(client, client.srv_type.Request(**fields), TIMEOUT)
+
+    def _note_memory(self, state: msg.MemoryState) -> None:
+        self._feeds.put_memory(state, time.monotonic())
+
+    def _follow_pages(self) -> None:
+        wanted = self._feeds.wanted(time.monotonic())
+        for feed in self._listeners.keys() - wanted:
+            self.destroy_subscription(self._listeners.pop(feed))
+        for feed in wanted - self._listeners.keys():
+            self._listeners[feed] = self._listen(feed)
+
+    def _listen(self, feed: str) -> Subscription:
+        kind, topic, qos = TOPICS[feed]
+        return self.create_subscription(
+            kind, topic, lambda message: self._feeds.put(feed, message, time.monotonic()), qos
+        )
+
+
+def main() -> None:
+    run(DashboardNode, NICENESS)
+
+
+if __name__ == "__main__":
+    main()

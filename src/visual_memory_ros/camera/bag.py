@@ -9,12 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
-from rosbags import rosbag1, rosbag2
-from rosbags.interfaces import Connection
+from rosbags import rosbag2
+from rosbags.interfaces import Connection, MessageDefinitionFormat
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from visual_memory_ros.camera.decoding import Message, encoding_of
 from visual_memory_ros.camera.errors import BagError, one_line
+from visual_memory_ros.camera.ordering import natural_order
 from visual_memory_ros.camera.topics import IMAGE_TYPES
 
 _SUFFIXES = (".mcap", ".db3", ".bag")
@@ -39,7 +40,7 @@ class Bag:
             on_failure.callback(self.close)
             self._readers = [self._open(part) for part in parts]
             on_failure.pop_all()
-        self._store = get_typestore(Stores.ROS1_NOETIC if self._is_ros1 else Stores.ROS2_JAZZY)
+        self._store = get_typestore(Stores.EMPTY)
         self.types: dict[str, str] = {}
         """By topic. That of a topic with no messages is marked, so that nothing chooses it."""
         self.counts: Counter[str] = Counter()
@@ -87,6 +88,8 @@ class Bag:
 
     def _open(self, part: Path) -> Any:
         if self._is_ros1:
+            from rosbags import rosbag1
+
             return self._stack.enter_context(rosbag1.Reader(part))
         if _is_cut(part):
             self.cut_short = True
@@ -101,10 +104,14 @@ class Bag:
         return Path(self._stack.enter_context(TemporaryDirectory()), f"bag{suffix}")
 
     def _learn_type(self, connection: Connection) -> None:
-        """Takes a type that is not one of ROS's own from the definition in the bag."""
-        if connection.msgtype not in self._store.fielddefs:
+        """From the bag's own definition, which is far quicker than loading all of ROS's."""
+        if connection.msgtype in self._store.fielddefs:
+            return
+        if connection.msgdef.format == MessageDefinitionFormat.MSG and connection.msgdef.data:
             defined = get_types_from_msg(connection.msgdef.data, connection.msgtype)
-            self._store.register({n: t for n, t in defined.items() if n not in self._store.types})
+        else:  # Before Iron, SQLite bags held no definitions.
+            defined = get_typestore(Stores.ROS2_JAZZY).fielddefs
+        self._store.register({n: t for n, t in defined.items() if n not in self._store.types})
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -145,7 +152,7 @@ def _parts(path: Path) -> list[Path]:
 
 def _storage_files(folder: Path) -> list[Path]:
     files = [file for file in folder.iterdir() if set(file.suffixes) & set(_SUFFIXES)]
-    return sorted(files, key=lambda file: (len(file.name), file.name))  # part_9 before part_10
+    return sorted(files, key=lambda file: natural_order(file.name))
 
 
 def _is_cut(file: Path) -> bool:

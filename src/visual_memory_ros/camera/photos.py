@@ -1,6 +1,5 @@
 """Photos and folders of photos, as people save them."""
 
-import re
 import struct
 import unicodedata
 import warnings
@@ -13,6 +12,7 @@ from PIL import Image, ImageOps
 from visual_memory_ros.arrays import Mask, Pixels
 from visual_memory_ros.camera.calibration import same_shape
 from visual_memory_ros.camera.errors import PhotoError, one_line
+from visual_memory_ros.camera.ordering import natural_order
 
 LONGEST_SIDE = 480
 """Photos are reduced to about this, which is more than any feature looks at."""
@@ -105,13 +105,9 @@ def _in_eight_bits(photo: Image.Image) -> Image.Image:
 
 
 def _entries(folder: Path) -> list[Path]:
-    def natural(entry: Path) -> tuple[str, str]:
-        padded = re.sub(r"\d+", lambda number: number[0].zfill(20), entry.name.casefold())
-        return padded, entry.name
-
     # Archives from a Mac, and Synology's disks, keep shadow copies under these names.
     shown = (e for e in folder.iterdir() if not e.name.startswith((".", "__MACOSX", "@eaDir")))
-    return sorted(shown, key=natural)
+    return sorted(shown, key=lambda entry: natural_order(entry.name))
 
 
 def _loops(folder: Path) -> bool:

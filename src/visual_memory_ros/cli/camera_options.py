@@ -33,9 +33,9 @@ _OPTIONS = [
     click.option("--calibration", type=_FILE, help="A YAML file in place of CameraInfo."),
     click.option("--right-calibration", type=_FILE, help="The same for the right image."),
     click.option(
-        "--rectified/--not-rectified",
-        default=None,
-        help="Whether the images are rectified already. By default, if 'rect' is in their topic.",
+        "--rectified",
+        type=click.Choice(["by_name", "already", "not_yet"]),
+        help="Whether the images come rectified. By default, if 'rect' is in their topic's name.",
     ),
     click.option(
         "--max-skew",
@@ -63,6 +63,6 @@ def chosen_camera(given: Mapping[str, Any]) -> "CameraOptions":
         kind=given["camera"],
         calibration=given["calibration"],
         right_calibration=given["right_calibration"],
-        rectified=given["rectified"],
+        rectified={"already": True, "not_yet": False}.get(given["rectified"]),
         max_skew=MAX_SKEW if given["max_skew"] is None else given["max_skew"],
     )

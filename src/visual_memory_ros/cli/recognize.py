@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from visual_memory_ros.cli.start_up import collect_less
 from visual_memory_ros.cli.terminal import complain, printable, say
 from visual_memory_ros.memory.answer import Answer
 
@@ -22,6 +23,7 @@ def command(images: tuple[Path, ...], memory: Path, as_json: bool) -> None:
     Prints the file, its name, the score and its categories, parted by tabs. A photo that cannot be
     read is named and left out, and the exit status is then 1.
     """
+    collect_less()
     from tqdm import tqdm
 
     from visual_memory_ros.camera.errors import PhotoError

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from visual_memory_ros.cli.camera_options import camera_options, chosen_camera
+from visual_memory_ros.cli.start_up import collect_less
 from visual_memory_ros.features.profiles import PROFILES
 
 PATH = click.Path(path_type=Path)
@@ -45,6 +46,7 @@ def command(
     BAG is a ROS 2 bag's folder, or a .mcap, .db3 or ROS 1 .bag file. With no --labels, the bag's
     recorded label events are repeated; with neither, a labels.csv to fill in is written.
     """
+    collect_less()
     from visual_memory_ros.evaluation.replay.run import Replay, replay
 
     settings = {}
@@ -52,8 +54,8 @@ def command(
         from visual_memory_ros.graph.parameter_files import read_parameter_file
 
         settings = read_parameter_file(params_file)
-        if camera["max_skew"] is None:
-            camera["max_skew"] = settings["attention"].get("max_skew")
+        for name in ("max_skew", "rectified"):
+            camera[name] = settings["attention"].get(name) if camera[name] is None else camera[name]
     summary = replay(
         Replay(
             bag=bag,

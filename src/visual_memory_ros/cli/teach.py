@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from visual_memory_ros.cli.start_up import collect_less
 from visual_memory_ros.cli.terminal import complain
 from visual_memory_ros.features.profiles import PROFILES
 
@@ -21,6 +22,7 @@ def command(folder: Path, memory: Path, categories: bool, profile: str | None) -
     FOLDER holds a folder of photos for each name. A photo that cannot be read is named and left
     out, and the exit status is then 1.
     """
+    collect_less()
     from tqdm import tqdm
 
     from visual_memory_ros.tutor.photo_lessons import lessons_in, samples_of, teach_lesson

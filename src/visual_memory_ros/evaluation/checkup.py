@@ -173,5 +173,5 @@ def command_line(start: Sequence[str], camera: CameraTopics, options: CameraOpti
     if options.max_skew != MAX_SKEW:
         words += ["--max-skew", f"{options.max_skew:g}"]
     if options.rectified is not None:
-        words.append("--rectified" if options.rectified else "--not-rectified")
+        words += ["--rectified", "already" if options.rectified else "not_yet"]
     return shlex.join(words)

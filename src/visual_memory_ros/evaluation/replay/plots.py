@@ -7,6 +7,7 @@ from itertools import cycle, groupby
 from math import ceil, floor, log10
 from typing import Any
 
+from visual_memory_ros.camera.ordering import natural_order
 from visual_memory_ros.evaluation.replay.history import Run
 from visual_memory_ros.evaluation.replay.scoring import NOTHING, STRANGER, UNKNOWN
 from visual_memory_ros.evaluation.replay.teaching import Utterance
@@ -19,7 +20,7 @@ MATRIX_LABELS = 20
 PLOTTED_CATEGORIES = 16
 
 _WIDTH, _LEFT, _RIGHT = 1000, 56, 850
-_TOP, _PANEL, _GAP = 110, 130, 34
+_PANEL, _GAP = 140, 34
 _TEXT_HEIGHT = 13
 _PALETTE = ("#0e7490", "#9333ea", "#c2410c", "#be185d", "#4d7c0f", "#475569", "#a16207", "#4f46e5")
 _INKS = {
@@ -82,7 +83,7 @@ def matrix(counts: Counter[tuple[str, str]]) -> dict[str, Any]:
     special = (STRANGER, UNKNOWN, NOTHING)
 
     def in_order(labels: Iterable[str]) -> list[str]:
-        return sorted(labels, key=lambda t: (t in special, t == NOTHING, t.casefold(), t))
+        return sorted(labels, key=lambda t: (t in special, t == NOTHING, natural_order(t)))
 
     rows = in_order(label for label, _ in mistakes.most_common(MATRIX_LABELS))
     given = Counter({a: n for (truth, a), n in counts.items() if truth in rows and a not in rows})
@@ -118,8 +119,10 @@ def learning_figure(
     xs, last = [x(t) for t, _ in growth], growth[-1][1]
     nodes = {"object nodes": [status.object_nodes for _, status in growth]}
     if last.features:
+        nodes = nodes if any(nodes["object nodes"]) else {}
         nodes["category nodes"] = [status.category_nodes for _, status in growth]
-    panels = [_panel("Nodes", nodes, xs, _TOP, dashes="2 4")]
+    top = _room_for(utterance.guess for utterance in utterances)
+    panels = [_panel("Nodes", nodes, xs, top, dashes="2 4")]
     if last.features:
         features = {
             category: [status.features.get(category, 0) for _, status in growth]
@@ -136,10 +139,10 @@ def learning_figure(
     step = _round_step(duration / 8) if duration < 120 else 60 * _round_step(max(duration / 480, 1))
     return {
         "width": _WIDTH,
-        "height": bottom + 130,
+        "height": bottom + 24 + _room_for(utterance.words for utterance in utterances),
         "left": _LEFT,
         "right": _RIGHT,
-        "top": _TOP,
+        "top": top,
         "bottom": bottom,
         "panels": panels,
         "spans": _joined((x(r.start), x(r.end)) for r in runs if r.verdict == "learning"),
@@ -147,6 +150,11 @@ def learning_figure(
         "words_left_out": len(utterances) - len(words),
         "ticks": [(x(step * n), clock(step * n)) for n in range(int(duration / step) + 1)],
     }
+
+
+def _room_for(texts: Iterable[str]) -> int:
+    """The height of a row of sloped texts, which the template cuts at 20 characters."""
+    return 24 + 5 * min(max(map(len, texts), default=0), 20)
 
 
 def _panel(
@@ -161,14 +169,18 @@ def _panel(
         return round(top + height * (1 - value / ceiling), 1)
 
     lines = []
-    for (label, values), spare in zip(series.items(), cycle(_PALETTE)):
+    for (label, counts), spare in zip(series.items(), cycle(_PALETTE)):
+        # Lines at the same count run side by side, so that none hides another.
+        values = [
+            count + len(lines) * min(2 * ceiling / height, 0.3 / len(series)) for count in counts
+        ]
         changes = [i for i in range(1, len(values)) if values[i] != values[i - 1]]
         steps = "".join(f"H{xs[i]}V{y(values[i])}" for i in changes)
         path = f"M{_LEFT} {y(values[0])}{steps}H{_RIGHT}"
         ink = _INKS.get(label.casefold(), spare)
         # Colours keep their own ink, so the other categories are told from them by dashes.
         pattern = dashes or ("" if label.casefold() in _INKS else "7 3")
-        lines.append(Line(f"{label[:18]} {values[-1]}", ink, pattern, path, y(values[-1])))
+        lines.append(Line(f"{label[:18]} {counts[-1]}", ink, pattern, path, y(values[-1])))
     ticks = [(y(value), value) for value in range(0, ceiling + 1, step)]
     lines = _spaced(lines, top + height)
     return {"title": title, "top": top, "bottom": top + height, "lines": lines, "ticks": ticks}

@@ -14,7 +14,7 @@ CHANGE = 13
 
 
 def sharpen(hypothesis: Mask, crop: Pixels, empty: Pixels) -> Mask:
-    """What covers the `empty` scene in `crop`, if that agrees with `hypothesis`; else the latter."""
+    """What covers the `empty` scene in `crop` if that agrees with `hypothesis`, else that."""
     ground = ~grow(hypothesis, 3)
     if ground.mean() < 0.1:
         return hypothesis

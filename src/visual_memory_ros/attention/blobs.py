@@ -1,7 +1,5 @@
 """Connected things in the overview, and the choice of one among them."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,59 +8,72 @@ from visual_memory_ros.attention.depth_map import DepthMap
 from visual_memory_ros.attention.parameters import AttentionParameters
 from visual_memory_ros.attention.surfaces import on_surfaces
 from visual_memory_ros.compiled import compiled
-from visual_memory_ros.morphology import inner_radii
+from visual_memory_ros.morphology import grow, inner_radii, shrink
 
 MIN_AREA = 0.0012
 """Square metres: a matchbox."""
 MIN_PIXELS = 30
 MAX_CANDIDATES = 5
-CLEARANCE = 0.07
-"""Metres by which a held object is nearer than the body behind it."""
+CLEARANCE = 0.12
+"""Metres by which a held object is nearer than the middle of the body behind it."""
 
 
-@dataclass(frozen=True)
-class Blob:
-    """An object, with the hand and arm if it is held."""
-
-    mask: Mask
-    anchors: Mask
-    """Its pixels where it runs on: out of the image, out of range, or into a body."""
-
-
-def near_blobs(depth: DepthMap, parameters: AttentionParameters) -> list[Blob]:
-    """The things in range that are no table, wall or body."""
-    near = (depth.metres > parameters.min_distance * 0.8) & (depth.metres < parameters.max_distance)
+def near_blobs(depth: DepthMap, parameters: AttentionParameters) -> tuple[list[Mask], Mask]:
+    """The things in range that are no table, wall or body; and the tables and walls."""
+    metres = depth.metres
+    near = (metres > 0.8 * parameters.min_distance) & (metres < parameters.max_distance)
     if np.count_nonzero(near) < MIN_PIXELS:
-        return []
-    surfaces = on_surfaces(depth, parameters.max_distance, parameters.max_object_size)
-    depth = replace(depth, metres=np.where(surfaces, np.float32(np.nan), depth.metres))
+        return [], np.zeros_like(near)
+    # Only the edge of a table or the front of a body may reach into the range.
+    limit, size = 1.3 * parameters.max_distance, parameters.max_object_size
+    surfaces = on_surfaces(depth, limit, size)
+    near &= ~surfaces
+    about = (metres < limit) & ~surfaces
+    if np.sum(metres[about] ** 2) > (0.8 * size * depth.pinhole.fx) ** 2:
+        # Closing bridges the shadow that a held object casts on the body behind it.
+        for silhouette in flat_blobs(shrink(grow(about, 4), 4)):
+            if cut := _before_bulk(silhouette, silhouette & about, depth, size):
+                near &= ~(silhouette & (metres > cut))
     steps = depth.steps()
     blobs = []
-    for mask in _parts(depth, steps, near & ~surfaces):
-        distances = depth.metres[mask]
-        radii = inner_radii(mask)[mask] * distances / depth.pinhole.fx
-        bulk = radii > parameters.max_object_size / 2
-        parts = [mask]
-        if bulk.any():
-            before = mask & (depth.metres < np.percentile(distances[bulk], 20) - CLEARANCE)
-            parts = _parts(depth, steps, before)
-        blobs += [Blob(part, _runs_on(part, depth.metres, steps)) for part in parts]
-    return blobs
+    for mask in _parts(depth, steps, near):
+        cut = _before_bulk(mask, mask, depth, size) or _before_root(mask, depth)
+        blobs += _parts(depth, steps, mask & (metres < cut)) if cut else [mask]
+    return blobs, surfaces
 
 
-def flat_blobs(figure: Mask) -> list[Blob]:
-    """The largest connected parts of `figure`, for a camera with no depth."""
+def flat_blobs(figure: Mask) -> list[Mask]:
+    """The largest connected parts of `figure`."""
     flat = np.ones(figure.shape, np.float32)
     labels, sizes = _label(flat, flat, figure)
-    masks = [labels == part for part in _largest(sizes, 2 * MIN_PIXELS)]
-    return [Blob(mask, _runs_on(mask, flat, 0 * flat)) for mask in masks]
+    return [labels == part for part in _largest(sizes, 2 * MIN_PIXELS)]
+
+
+def _before_bulk(silhouette: Mask, measured: Mask, depth: DepthMap, size: float) -> float | None:
+    """If a thing is too thick for an object, the distance within which it may be holding one."""
+    if not measured.any():
+        return None
+    distance = float(np.median(depth.metres[measured]))
+    thickness = 2 * inner_radii(silhouette).max() * distance / depth.pinhole.fx
+    return distance - CLEARANCE if thickness > size else None
+
+
+def _before_root(mask: Mask, depth: DepthMap) -> float | None:
+    """If a thing leaves the image far behind its front, the distance that parts the two."""
+    rows, columns = np.nonzero(mask)
+    z = depth.metres[rows, columns]
+    leaving = z[depth.at_border(rows, columns)]
+    if len(leaving) == 0 or leaving.min() < z.min() + 0.3:
+        return None
+    return float(leaving.min()) - CLEARANCE
 
 
 def _parts(depth: DepthMap, steps: Floats, allowed: Mask) -> list[Mask]:
     labels, sizes = _label(depth.metres, steps, allowed)
     masks = [labels == part for part in _largest(sizes, MIN_PIXELS)]
     least = MIN_AREA * depth.pinhole.fx**2
-    return [mask for mask in masks if np.sum(depth.metres[mask] ** 2) > least]
+    # False matches come as streaks.
+    return [m for m in masks if np.sum(depth.metres[m] ** 2) > least and shrink(m, 2).any()]
 
 
 def _largest(sizes: NDArray[np.int32], least: int) -> list[int]:
@@ -92,7 +103,10 @@ def _label(
                 waiting -= 1
                 y, x = divmod(stack[waiting], width)
                 sizes[count] += 1
-                for v, u in ((y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
+                for down, across in ((-1, 0), (1, 0), (0, -1), (0, 1)):
+                    v, u = y + down, x + across
+                    if 0 <= v < height and 0 <= u < width and np.isnan(depth[v, u]):
+                        v, u = v + down, u + across  # Depth often fails along a finger's edge.
                     inside = 0 <= v < height and 0 <= u < width
                     if not inside or labels[v, u] or not allowed[v, u]:
                         continue
@@ -101,22 +115,3 @@ def _label(
                         stack[waiting] = v * width + u
                         waiting += 1
     return labels, sizes[: count + 1]
-
-
-@compiled
-def _runs_on(mask: Mask, depth: Floats, steps: Floats) -> Mask:
-    """The pixels of `mask` at the image's border, or with no step in depth to the outside."""
-    height, width = mask.shape
-    anchors = np.zeros((height, width), np.bool_)
-    for y in range(height):
-        for x in range(width):
-            if not mask[y, x]:
-                continue
-            if min(y, x, height - 1 - y, width - 1 - x) < 3:
-                anchors[y, x] = True
-                continue
-            for v, u in ((-1, 0), (1, 0), (0, -1), (0, 1)):
-                gentle = abs(depth[y + 2 * v, x + 2 * u] - depth[y, x]) < steps[y, x]
-                if gentle and not mask[y + v, x + u] and not mask[y + 2 * v, x + 2 * u]:
-                    anchors[y, x] = True
-    return anchors

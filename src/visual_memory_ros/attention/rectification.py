@@ -37,6 +37,10 @@ class Pinhole(NamedTuple):
             self.fx * x, self.fy * y, (self.cx + 0.5) * x - 0.5, (self.cy + 0.5) * y - 0.5
         )
 
+    def ray(self, column: float, row: float) -> tuple[float, float]:
+        """Tangents right of and below the optical axis."""
+        return (column - self.cx) / self.fx, (row - self.cy) / self.fy
+
     def matrix(self) -> NDArray[np.float64]:
         return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
 

@@ -1,11 +1,11 @@
 """Finds the object at the end of an arm."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Ids, Mask
-from visual_memory_ros.attention.blobs import Blob
+from visual_memory_ros.arrays import Floats, Mask
 from visual_memory_ros.attention.depth_map import DepthMap
 from visual_memory_ros.morphology import inner_radii
 
@@ -23,54 +23,73 @@ class Region:
 
     figure: Mask
     """The blob, as far as it is about as distant as the object."""
-    head: Mask
-    """The object and the fingers: the figure without the arm."""
+    weights: Floats
+    """Over the head (the blob from the wrist on) its squared thickness, and zero elsewhere."""
     centre: tuple[float, float]
+    """Of the box around the head."""
+    middle: tuple[float, float]
+    """The centre of `weights`: the best guess at the object's own."""
     extent: float
-    """The longer side of the box around `head`."""
+    """The longer side of the box around the head."""
     distance: float
     held: bool
 
 
-def find_region(blob: Blob, depth_map: DepthMap, max_size: float) -> Region:
-    depth, pinhole = depth_map.metres, depth_map.pinhole
-    rows, columns = np.nonzero(blob.mask)
-    z = depth[rows, columns]
-    anchors = np.flatnonzero(blob.anchors[rows, columns])
-    held = len(anchors) >= 3
+def find_region(blob: Mask, depth: DepthMap, max_size: float) -> Region:
+    rows, columns = np.nonzero(blob)
+    points = depth.points(rows, columns)
+    z, radii = points[2], inner_radii(blob)[blob]
+    root = _root(points, radii, depth.at_border(rows, columns), max_size)
     head = np.ones(len(z), np.bool_)
-    distance = float(np.median(z))
-    if held:
-        points = np.column_stack(
-            [(columns - pinhole.cx) * z / pinhole.fx, (rows - pinhole.cy) * z / pinhole.fy, z]
-        )
-        root = _root(points, anchors, inner_radii(blob.mask)[rows, columns])
-        reach = np.linalg.norm(points - points[root].mean(axis=0), axis=1)
-        distance = float(np.median(z[reach >= np.percentile(reach, 98) - GRIP_LENGTH]))
-        level = np.abs(z - distance) <= max(DEPTH_OF_FIGURE, np.abs(z - distance).min())
-        pixel = distance / pinhole.fx
+    if root is not None:
+        reach = _distances(points, points[:, root].mean(axis=1))
+        distance = float(np.median(z[reach >= reach.max() - GRIP_LENGTH]))
+        off = np.abs(z - distance)
+        level = off <= max(1.5 * DEPTH_OF_FIGURE, off.min())
+        pixel = distance / depth.pinhole.fx
         along = np.hypot(columns - columns[root].mean(), rows - rows[root].mean()) * pixel
         from_tip = along[level].max() - along
         head = level & (from_tip <= _head_length(from_tip[level], pixel, max_size))
-    left, right = columns[head].min(), columns[head].max()
-    top, bottom = rows[head].min(), rows[head].max()
-    head_mask = np.zeros_like(blob.mask)
-    head_mask[rows[head], columns[head]] = True
+    rows, columns, z, weights = rows[head], columns[head], z[head], radii[head] ** 2
+    distance = float(np.median(z[weights >= weights.mean() * 0.99]))
+    painted = np.zeros(blob.shape, np.float32)
+    painted[rows, columns] = weights
     return Region(
-        figure=head_mask | (blob.mask & (np.abs(depth - distance) < DEPTH_OF_FIGURE)),
-        head=head_mask,
-        centre=(float(left + right) / 2, float(top + bottom) / 2),
-        extent=float(max(right - left, bottom - top) + 1),
+        figure=blob & (np.abs(depth.metres - distance) <= DEPTH_OF_FIGURE),
+        weights=painted,
+        centre=(float(columns.min() + columns.max()) / 2, float(rows.min() + rows.max()) / 2),
+        middle=(float(columns @ weights / weights.sum()), float(rows @ weights / weights.sum())),
+        extent=float(max(np.ptp(columns), np.ptp(rows)) + 1),
         distance=distance,
-        held=held,
+        held=root is not None,
     )
 
 
-def _root(points: Floats, anchors: Ids, radii: Floats) -> Ids:
-    """The anchors where the arm comes in. The object, too, may touch the image's border."""
-    middle = np.average(points, axis=0, weights=radii**2)
-    farthest = anchors[np.argmax(np.linalg.norm(points[anchors] - middle, axis=1))]
-    return anchors[np.linalg.norm(points[anchors] - points[farthest], axis=1) < 0.12]
+def _root(points: Floats, radii: Floats, at_border: Mask, max_size: float) -> Mask | None:
+    """The points where the arm comes in, if there is one."""
+    bulk = points @ radii**2 / np.sum(radii**2)
+    from_bulk = _distances(points, bulk)
+    if np.count_nonzero(at_border) >= 3:
+        # The object, too, may touch the border.
+        end = np.argmax(from_bulk * at_border)
+        return at_border & (_distances(points, points[:, end]) < 0.12)
+    # An arm may end in view, behind the object or where its depth is lost: it is the end that
+    # is farther away and thinner.
+    from_one = _distances(points, points[:, np.argmax(from_bulk)])
+    from_other = _distances(points, points[:, np.argmax(from_one)])
+    if from_one.max() < max_size and np.ptp(points[2]) < 0.6 * max_size:
+        return None
+
+    def armlike(from_end: Floats) -> float:
+        end = from_end < GRIP_LENGTH
+        return float(points[2, end].mean() - 0.12 * radii[end].max() / radii.max())
+
+    return max(from_one, from_other, key=armlike) < 0.04
+
+
+def _distances(points: Floats, point: Floats) -> Floats:
+    offsets = points - point[:, None]
+    return cast("Floats", np.sqrt(np.einsum("ij,ij->j", offsets, offsets)))
 
 
 def _head_length(from_tip: Floats, pixel: float, max_size: float) -> float:

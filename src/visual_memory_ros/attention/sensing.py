@@ -54,8 +54,9 @@ class DepthSensor:
             depth = self._stereo.depth(overview, frame.right)
         else:
             depth = DepthMap(self._measured(frame, (0, 0, *self._eye.size), overview), lens)
-        self._depth = depth.metres
-        blobs = near_blobs(depth, self._parameters)
+        blobs, surfaces = near_blobs(depth, self._parameters)
+        # A table that recedes from an object must not be taken for its arm.
+        self._depth = np.where(surfaces, np.float32(np.nan), depth.metres)
         return [find_region(blob, depth, self._parameters.max_object_size) for blob in blobs]
 
     def detail(self, frame: Frame, region: Region, roi: Box, crop: Pixels) -> tuple[Mask, Floats]:

@@ -19,6 +19,7 @@ __all__ = ["Attention", "AttentionParameters"]
 CROP = 192
 MARGIN = 0.045
 """Metres around the object in its region: enough to see ground, and the wrist."""
+MIN_REGION = 0.22
 MAX_GAP = 1.5
 """Seconds between frames beyond which the clock has jumped."""
 MIN_SIDE = 16
@@ -78,14 +79,17 @@ def _target(
     frame: Frame, track: Track, eye: Rectifier, sensor: Sensor, empty: Pixels | None
 ) -> Target:
     region, lens = track.region, eye.overview_pinhole
-    right = (region.centre[0] - lens.cx) / lens.fx
-    down = (region.centre[1] - lens.cy) / lens.fy
-    roi = _roi(right, down, (track.size / lens.fx + 2 * MARGIN) / region.distance, eye)
+    roi = _roi(
+        *lens.ray(*region.centre),
+        max(track.size / lens.fx + 2 * MARGIN, MIN_REGION) / region.distance,
+        eye,
+    )
     scale = CROP / max(roi[2:])
     crop = eye.window(frame.image, roi, (round(roi[2] * scale), round(roi[3] * scale)))
     hypothesis, relief = sensor.detail(frame, region, roi, crop)
     if empty is not None:
         hypothesis = sharpen(hypothesis, crop, eye.window(empty, roi, size_of(crop)))
+    right, down = lens.ray(*region.middle)
     z = region.distance if sensor.has_depth else math.nan
     return Target(
         track_id=track.id,

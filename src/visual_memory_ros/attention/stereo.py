@@ -62,7 +62,7 @@ class Stereo:
             if abs(self._gain / used - 1) < 0.02:
                 break
         metres = np.float32(self._at_one_metre) / np.maximum(disparity, np.float32(0.1))
-        return DepthMap(metres, self._lens, grain=1 / self._at_one_metre)
+        return DepthMap(metres, self._lens, 1 / self._at_one_metre, bool(self._swapped))
 
     def _match(self, left: Pixels, right: Pixels) -> Floats:
         if self._swapped:  # Mirrored, a swapped pair is an ordinary one.

@@ -1,67 +1,83 @@
-"""Finds tables, walls and floors, which are near but are not objects."""
+"""Finds tables, walls and floors, which are near but are not objects.
+
+A plane is linear in inverse depth, 1/z = a·x + b·y + c for the ray (x, y, 1), and that is also
+where the noise of stereo is even.
+"""
 
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Mask
+from visual_memory_ros.arrays import Floats, Ids, Mask
 from visual_memory_ros.attention.depth_map import DepthMap
 
-STRIDE = 4
-TRIALS = 48
-TOLERANCE = 0.012
+STRIDE = 5
+PLANES = 3
+TRIALS = np.random.default_rng(0).random((48, 3))
+"""RANSAC's draws, as shares of the number of points."""
+ROUGHNESS = 0.01
 """Metres from a plane within which a point lies on it."""
 
 
-def on_surfaces(depth_map: DepthMap, max_distance: float, max_size: float) -> Mask:
-    """The pixels on or behind up to three planes that are too large to be an object."""
-    depth, pinhole = depth_map.metres, depth_map.pinhole
-    rays_x = ((np.arange(depth.shape[1]) - pinhole.cx) / pinhole.fx).astype(np.float32)
-    rays_y = ((np.arange(depth.shape[0]) - pinhole.cy) / pinhole.fy).astype(np.float32)
-    # Beyond the range too, since only a table's edge may reach into it.
-    rows, columns = np.nonzero(depth[::STRIDE, ::STRIDE] < 1.4 * max_distance)
-    z = depth[rows * STRIDE, columns * STRIDE]
-    points = np.column_stack([rays_x[columns * STRIDE] * z, rays_y[rows * STRIDE] * z, z])
-    covered = np.zeros(depth.shape, np.bool_)
-    patch = STRIDE**2 / (pinhole.fx * pinhole.fy)
-    for _ in range(3):
-        if len(points) < 12 or np.sum(points[:, 2] ** 2) * patch < 0.6 * max_size**2:
+def on_surfaces(depth: DepthMap, limit: float, max_size: float) -> Mask:
+    """The pixels on planes that are nearer than `limit` and too large to be an object."""
+    height, width = depth.metres.shape
+    lens = depth.pinhole
+    x = ((np.arange(width) - lens.cx) / lens.fx).astype(np.float32)
+    y = ((np.arange(height) - lens.cy) / lens.fy).astype(np.float32)
+    rows, columns = (STRIDE * i for i in np.nonzero(depth.metres[::STRIDE, ::STRIDE] < limit))
+    patch = STRIDE**2 / (lens.fx * lens.fy)
+    covered = np.zeros((height, width), np.bool_)
+    for _ in range(PLANES):
+        z = depth.metres[rows, columns]
+        if len(z) < 12 or np.sum(z**2) * patch < 0.7 * max_size**2:
             break
-        normal, offset, inliers = _largest_plane(points)
-        if _is_large(points[inliers], offset, patch, max_size):
-            slope = normal[0] * rays_x + normal[2] + normal[1] * rays_y[:, None]
-            height = offset - slope * depth
-            covered |= np.abs(height) < 1.5 * _tolerance(depth)
-        points = points[~inliers]
+        rays = np.column_stack([x[columns], y[rows], np.ones_like(z)])
+        plane, inliers = _largest_plane(rays, 1 / z, depth.grain)
+        on_it = rows[inliers], columns[inliers]
+        if len(on_it[0]) < 12:
+            break
+        if _is_furniture(
+            depth.points(*on_it), plane, patch, max_size, _reaches_a_side(on_it[1], width)
+        ):
+            inverse = 1 / depth.metres
+            errors = np.abs(plane[0] * x + plane[2] + plane[1] * y[:, None] - inverse)
+            covered |= errors < 2 * _tolerance(plane, inverse, depth.grain)
+            inliers |= covered[rows, columns]
+        rows, columns = rows[~inliers], columns[~inliers]
     return covered
 
 
-def _tolerance(depth: Floats) -> Floats:
-    return TOLERANCE * np.maximum(1, depth / np.float32(0.7))
+def _reaches_a_side(columns: Ids, width: int) -> bool:
+    return bool(columns.min() < 0.15 * width or columns.max() > 0.85 * width)
 
 
-def _largest_plane(points: Floats) -> tuple[Floats, float, Mask]:
-    """RANSAC, then least squares: the unit normal n, the offset d > 0 of n·x = d, the inliers."""
-    a, b, c = points[np.random.default_rng(0).integers(len(points), size=(3, TRIALS))]
-    normals = np.cross(b - a, c - a)
-    lengths = np.linalg.norm(normals, axis=1, keepdims=True)
-    normals /= np.maximum(lengths, 1e-9)
-    tolerance = _tolerance(points[:, 2])
-    fits = np.abs(normals @ points.T - np.sum(normals * a, axis=1, keepdims=True)) < tolerance
-    inliers = fits[np.argmax(fits.sum(axis=1) * (lengths[:, 0] > 1e-9))]
-    centre = points[inliers].mean(axis=0)
-    spread = points[inliers] - centre
-    normal = np.linalg.eigh(spread.T @ spread)[1][:, 0]
-    normal *= np.sign(normal @ centre)
-    offset = float(normal @ centre)
-    return normal, offset, inliers | (np.abs(points @ normal - offset) < tolerance)
+def _tolerance(planes: Floats, inverse: Floats, grain: float) -> Floats:
+    """In inverse depth. A point h from a plane is off by h·|(a, b, c)|/z."""
+    steepness = np.minimum(np.linalg.norm(planes, axis=-1, keepdims=True), 8)
+    return np.maximum(np.float32(ROUGHNESS) * steepness * inverse, np.float32(0.4 * grain))
 
 
-def _is_large(points: Floats, offset: float, patch: float, max_size: float) -> bool:
-    if offset < 0.08:  # Seen edge-on, any strip of the image is a plane.
+def _largest_plane(rays: Floats, inverse: Floats, grain: float) -> tuple[Floats, Mask]:
+    """RANSAC, then least squares: (a, b, c) and the inliers."""
+    triples = (TRIALS * len(rays)).astype(np.intp)
+    triples = triples[np.abs(np.linalg.det(rays[triples])) > 1e-4]
+    if len(triples) == 0:
+        return np.zeros(3, np.float32), np.zeros(len(rays), np.bool_)
+    planes = np.linalg.solve(rays[triples], inverse[triples][..., None])[..., 0]
+    fits = np.abs(planes @ rays.T - inverse) < _tolerance(planes, inverse, grain)
+    inliers = fits[np.argmax(fits.sum(axis=1))]
+    plane = np.linalg.lstsq(rays[inliers], inverse[inliers], rcond=None)[0].astype(np.float32)
+    return plane, np.abs(rays @ plane - inverse) < _tolerance(plane, inverse, grain)
+
+
+def _is_furniture(
+    points: Floats, plane: Floats, patch: float, max_size: float, reaches_a_side: bool
+) -> bool:
+    """Large and unbroken, unlike an arm with its object; wide, unlike a chest."""
+    distance = 1 / np.linalg.norm(plane)
+    if distance < 0.08:  # Seen edge-on, any strip of the image is a plane.
         return False
-    area = np.sum(points[:, 2] ** 3) * patch / offset
+    area = np.sum(points[2] ** 3) * patch / distance
     # A uniform strip of width w has a variance of w²/12.
-    _, width, length = np.sqrt(12 * np.abs(np.linalg.eigvalsh(np.cov(points.T))))
-    solid = area > 0.6 * width * length
-    return bool(
-        area > max_size**2 and length > 1.4 * max_size and (solid or area > 2 * max_size**2)
-    )
+    _, width, length = np.sqrt(12 * np.abs(np.linalg.eigvalsh(np.cov(points))))
+    large = area > max_size**2 and length > 1.4 * max_size and area > 0.55 * width * length
+    return bool(large and (reaches_a_side or np.sqrt(12 * points[0].var()) > 2 * max_size))

@@ -1,4 +1,4 @@
-"""`segregate` beside GrabCut, on photos with true masks and hypotheses spoilt as depth spoils them."""
+"""`segregate` beside GrabCut, on photos whose true masks are spoilt to make hypotheses."""
 
 import time
 from collections.abc import Callable, Iterator

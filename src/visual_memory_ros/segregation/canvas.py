@@ -36,6 +36,10 @@ class Canvas:
         self.maps[4] = np.arange(height)[:, None] * POSITION_RANGE / side
         self._costs = edge_costs(self.maps)
 
+    def edges(self) -> Floats:
+        """From 0 where the image is plain to 1 on a sharp edge."""
+        return cast("Floats", 1 - np.minimum(self._costs[0], self._costs[1]))
+
     def reduce(self, mask: Mask) -> Mask:
         levels = mask.view(np.uint8) * np.uint8(255)
         return cv2.resize(levels, self._size, interpolation=self._method) > 127

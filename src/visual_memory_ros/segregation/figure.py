@@ -30,7 +30,7 @@ class Trust(NamedTuple):
     stiffness: float
 
 
-TIGHT = Trust(blur=1.2, figure_from=3, ground_to=-2, outline=-1, slope=0.12, stiffness=2)
+TIGHT = Trust(blur=1.2, figure_from=2, ground_to=-1.5, outline=-1, slope=0.28, stiffness=3)
 LOOSE = Trust(blur=4, figure_from=8, ground_to=2, outline=5, slope=0.1, stiffness=6)
 
 

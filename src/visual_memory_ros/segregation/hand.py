@@ -1,77 +1,91 @@
 """Takes the hand out of a figure. Its look is learnt anew in each track."""
 
+from typing import Any, cast
+
 import numpy as np
 from numpy.typing import NDArray
 
 from visual_memory_ros.arrays import Floats, Mask
 from visual_memory_ros.morphology import connected_to, grow, shrink
-from visual_memory_ros.segregation.arm import entries, follow_arm
+from visual_memory_ros.segregation.arm import Arm, entries, follow_arm
 from visual_memory_ros.segregation.canvas import Canvas
 from visual_memory_ros.segregation.glvq import Glvq
 
 LOGARITHMS = np.log(np.arange(256) + 10).astype(np.float32)
-TO_TONES = np.array([[0, 0, -1], [0.5, -1, 1], [0.5, 1, 0]], np.float32)
-"""From log blue, green and red to brightness, red/green and green/blue."""
-LEAST_SPREAD = np.array([0.07, 0.02, 0.025], np.float32)
+TO_TONES = np.array([[0, 0.5, 0.5], [0, -1, 1], [-1, 1, 0]], np.float32)
+"""From log blue, green and red to brightness, red/green and green/blue: shade alters only one."""
+LEAST_SPREAD = np.array([0.07, 0.015, 0.015], np.float32)
 MATCH = 3.0
 UNLIKE = 5.0
-REACH = 1.0
-STIFF = 1.5
-PRIOR = 0.8
-DEBUG = {}
+"""Standard deviations from the hand's tone within which a pixel matches, and beyond which not."""
+OTHER_HUE = 0.22
+"""A difference of hue that is unlike the hand however much the hand's own varies."""
+PROTOTYPES = 8
+STEPS = 1000
+STIFFNESS = 1.5
 
 
 class HandRemover:
+    """Seeds of hand and object come from the arm's course; GLVQ draws the line between them."""
+
     def __init__(self) -> None:
-        self._model = Glvq(8)
+        self._model = Glvq(PROTOTYPES)
 
     def held(self, canvas: Canvas, figure: Mask, relief: Floats) -> Mask:
-        def painted(values: NDArray) -> NDArray:
-            image = np.zeros(figure.shape, values.dtype)
-            image[figure] = values
-            return image
-
-        tones = LOGARITHMS.take(canvas.pixels[figure]) @ TO_TONES
+        """`figure` without the arm and hand; all of it if there is none, or in doubt."""
+        colours = canvas.pixels.reshape(-1, 3).take(np.flatnonzero(figure), axis=0)
+        tones = TO_TONES @ LOGARITHMS.take(colours).T
         arm = follow_arm(figure, entries(figure, relief), tones)
-        DEBUG.clear()
         if arm is None:
             return figure
-        unlike = _unlikeness(tones, tones[arm.sample])
-        far = arm.past_limb > REACH
-        matching = painted(unlike < MATCH)
-        hand = connected_to(shrink(matching, 1), painted(arm.sample))
-        beyond = (arm.past_limb > 0) & (arm.thickness > 0.15)
-        differs = beyond & (unlike > UNLIKE)
-        loose = grow(hand, 2)[figure]
-        distinct = np.count_nonzero(differs) > 0.25 * np.count_nonzero(beyond) and (
-            arm.thickness[loose].max(initial=0) < 1.9
-        )
-        if distinct:
-            held = shrink(painted(differs), 1) | painted(
-                far & ~loose & (arm.thickness > 0.15) & (unlike > MATCH)
-            )
-            prior = np.clip(arm.past_limb - REACH, -0.3, 0.3) * ~hand[figure]
-        else:
-            hand &= painted(arm.past_limb < 0.3)
-            held = shrink(painted(differs), 1) | painted(beyond & far)
-            prior = np.clip(arm.past_limb - 0.6, -1, 1)
-        DEBUG.update(hand=hand, held=held, sample=painted(arm.sample), distinct=distinct)
-        if not (hand.any() and held.any()):
+        hand, thing, prior = _seeds(canvas, figure, arm, _unlikeness(tones, tones[:, arm.sample]))
+        if not (hand.any() and thing.any()):
             return figure
-        self._model.fit(canvas.maps, held, hand, 1000)
-        prior = PRIOR * prior - 2 * ((arm.past_wrist < 0.2) | (arm.past_limb < -0.5))
-        evidence = self._model.margins(canvas.maps, figure) + painted(prior.astype(np.float32))
-        rest = canvas.region(np.where(figure, evidence, np.float32(-0.5)), STIFF) & figure
-        taken = connected_to(figure & ~rest, hand | painted(arm.past_wrist < 0.2))
+        self._model.fit(canvas.maps, thing, hand, STEPS)
+        evidence = self._model.margins(canvas.maps, figure) + _painted(figure, prior)
+        rest = canvas.region(np.where(figure, evidence, np.float32(-0.5)), STIFFNESS)
+        # What only looks like the hand, apart from it, is a part of the object.
+        taken = connected_to(figure & ~rest, hand | _painted(figure, arm.sleeve))
         kept = figure & ~taken
-        return kept & (grow(shrink(kept, 1), 1) | ~grow(taken, 2))
+        without_slivers = grow(shrink(kept, 1), 1)
+        return kept & (without_slivers | ~grow(taken, 2))
+
+
+def _seeds(canvas: Canvas, figure: Mask, arm: Arm, unlike: Floats) -> tuple[Mask, Mask, Floats]:
+    """Sure hand and sure object as images, and for the figure's pixels a prior for the object."""
+    matching = _painted(figure, (unlike < MATCH) & (arm.past_limb < 2))
+    passable = _painted(figure, arm.limb) | (canvas.edges() < 0.7)
+    hand = connected_to(shrink(matching & passable, 1), _painted(figure, arm.sample))
+    about_hand = grow(hand, 2)[figure]
+    beyond = ~arm.limb & ~arm.sleeve & (arm.thickness > 0.07)
+    differs = beyond & (unlike > UNLIKE)
+    far = arm.past_limb > 1
+    if differs.sum() > 0.25 * beyond.sum() and arm.thickness[about_hand].max(initial=0) < 0.95:
+        elsewhere = far & ~about_hand & (unlike > MATCH)
+        prior = np.clip(arm.past_limb - 1, -0.3, 0.3) * ~differs
+    else:  # The object has the hand's colour, so only their places can tell them apart.
+        hand &= _painted(figure, (arm.past_limb < 0.3) & (arm.aside < 0.9))
+        elsewhere = far | (arm.aside > 1.3)
+        prior = np.clip(np.maximum(arm.past_limb - 0.6, arm.aside - 0.9), -1, 1)
+    thing = shrink(_painted(figure, differs), 1) | _painted(figure, beyond & elsewhere)
+    surely_arm = arm.sleeve | (arm.limb & (arm.past_limb < -0.5))
+    return hand, thing, (0.8 * prior - 2 * surely_arm).astype(np.float32)
+
+
+def _painted(figure: Mask, values: NDArray[Any]) -> NDArray[Any]:
+    image = np.zeros(figure.shape, values.dtype)
+    image[figure] = values
+    return image
 
 
 def _unlikeness(tones: Floats, sample: Floats) -> Floats:
     """The Mahalanobis distance from the sample, fitted without its outliers."""
-    centre = np.median(sample, axis=0)
-    offsets = np.linalg.norm((sample - centre) / LEAST_SPREAD, axis=1)
-    typical = sample[offsets <= 2.5 * np.median(offsets)] - centre
-    covariance = typical.T @ typical / len(typical) + np.diag(LEAST_SPREAD**2)
-    whitened = (tones - centre) @ np.linalg.cholesky(np.linalg.inv(covariance))
-    return np.sqrt(np.einsum("ij,ij->i", whitened, whitened))
+    sample = sample[:, :: 1 + sample.shape[1] // 200]
+    centre = np.median(sample, axis=1, keepdims=True)
+    offsets = np.linalg.norm((sample - centre) / LEAST_SPREAD[:, None], axis=0)
+    typical = (sample - centre)[:, offsets <= 2.5 * np.median(offsets)]
+    covariance = typical @ typical.T / typical.shape[1] + np.diag(LEAST_SPREAD**2)
+    tones = tones - centre
+    whitened = np.linalg.cholesky(np.linalg.inv(covariance)).T @ tones
+    hue = (tones[1] ** 2 + tones[2] ** 2) * np.float32((UNLIKE / OTHER_HUE) ** 2)
+    return cast("Floats", np.sqrt(np.maximum(np.einsum("ij,ij->j", whitened, whitened), hue)))

@@ -23,7 +23,7 @@ def depth_inside(hypothesis: Mask, blur: float) -> Floats | None:
 def doubt(maps: Floats, depth: Floats) -> float:
     """0 if the outline lies on the image's edges, 1 if there are as many further inside."""
     on_outline, further_in = _edges_across(maps, depth)
-    return float(np.interp(on_outline / (further_in + 1e-6), [1.8, 3.0], [1, 0]))
+    return float(np.interp(on_outline / (further_in + 1e-6), [1.7, 2.7], [1, 0]))
 
 
 @compiled

@@ -11,10 +11,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from tqdm import tqdm
 
-from visual_memory_ros.camera.photos import read_photo
 from visual_memory_ros.evaluation.coil100.dataset import by_object
 from visual_memory_ros.evaluation.errors import EvaluationError
-from visual_memory_ros.evaluation.photos import photos_by_name, teach_photos
+from visual_memory_ros.evaluation.photos import photos_by_name, recognize_photo, teach_photos
 from visual_memory_ros.visual_memory import VisualMemory
 
 PASS_MARK = 2 / 3
@@ -112,7 +111,7 @@ def evaluate_open_ended(folder: Path, profile: str, seed: int) -> dict[str, Any]
         pupil = Pupil(
             teach=lambda name, paths: teach_photos(memory, name, paths),
             consolidate=memory.consolidate,
-            best_name=lambda path: memory.recognize(*read_photo(path)).best_name,
+            best_name=lambda path: recognize_photo(memory, path).best_name,
         )
         return {"profile": profile, "seed": seed, **Teacher(photos, pupil, seed).run()}
 

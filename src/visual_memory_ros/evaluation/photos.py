@@ -1,7 +1,7 @@
 """Teaches one folder of photos and scores the answers on another."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,12 @@ import numpy as np
 from matplotlib.figure import Figure
 from tqdm import tqdm
 
-from visual_memory_ros.camera.photos import labelled_photos, read_photo
+from visual_memory_ros.camera.errors import PhotoError
 from visual_memory_ros.evaluation.errors import EvaluationError
 from visual_memory_ros.memory.answer import Answer
-from visual_memory_ros.memory.lessons import Labels
-from visual_memory_ros.memory.spelling import clean_label, label_key
+from visual_memory_ros.memory.lessons import Labels, Sample
+from visual_memory_ros.memory.spelling import label_key
+from visual_memory_ros.tutor.photo_lessons import lessons_in, samples_of, teach_lesson
 from visual_memory_ros.visual_memory import VisualMemory
 
 PLOTTED_NAMES = 30
@@ -32,14 +33,28 @@ class Asked:
 def photos_by_name(folder: Path) -> dict[str, list[Path]]:
     """Folders whose names the memory takes for one label are joined."""
     spellings: dict[str, str] = {}
-    photos = defaultdict(list)
-    for name, paths in labelled_photos(folder).items():
-        photos[spellings.setdefault(label_key(name), clean_label(name))] += paths
+    photos: dict[str, list[Path]] = defaultdict(list)
+    for lesson in lessons_in(folder, as_categories=False):
+        name = lesson.labels.name
+        photos[spellings.setdefault(label_key(name), name)] += lesson.photos
     return dict(photos)
 
 
 def teach_photos(memory: VisualMemory, name: str, paths: Sequence[Path]) -> None:
-    memory.core.teach([memory.sample(*read_photo(path)) for path in paths], Labels(name))
+    teach_lesson(memory, Labels(name), _samples(memory, paths))
+
+
+def recognize_photo(memory: VisualMemory, path: Path) -> Answer:
+    return memory.core.recognize(next(_samples(memory, [path])).vector)
+
+
+def _samples(memory: VisualMemory, paths: Sequence[Path]) -> Iterator[Sample]:
+    """Leaving a bad photo out would change the score unnoticed, so it ends the run."""
+
+    def refuse(error: PhotoError) -> None:
+        raise error
+
+    return (sample for _, sample in samples_of(paths, memory, refuse, lambda: None))
 
 
 def evaluate_photos(
@@ -66,7 +81,7 @@ def evaluate_photos(
         for _ in tqdm(iter(memory.long_term.step, False), "consolidating", disable=None):
             pass
         asked = [
-            Asked(path, name, memory.recognize(*read_photo(path)))
+            Asked(path, name, recognize_photo(memory, path))
             for path, name in tqdm(questions, "testing", unit="photo", disable=None)
         ]
     return {

@@ -32,7 +32,9 @@ class Stage:
     @cached_property
     def _kernel(self) -> Floats:
         reach = self.stride + 2 * round(2 * self.pooling_width)
-        return np.asarray(cv2.getGaussianKernel(reach, self.pooling_width), np.float32).ravel()
+        # OpenCV's kernels of even length are not quite Gaussian.
+        kernel = np.exp(-(((np.arange(reach) - (reach - 1) / 2) / self.pooling_width) ** 2) / 2)
+        return np.asarray(kernel / kernel.sum(), np.float32)
 
     def __call__(self, responses: Floats) -> Floats:
         """(L, H, W) responses to (L, H / stride, W / stride) pooled activities."""

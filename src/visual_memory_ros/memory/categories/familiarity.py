@@ -6,21 +6,27 @@ with them in one whole channel.
 """
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Ids, Mask
+from visual_memory_ros.arrays import Floats, Ids
 from visual_memory_ros.memory.categories.material import Material
-from visual_memory_ros.memory.categories.scope import unit
+from visual_memory_ros.memory.categories.scope import COLOUR_CHANNEL, unit
 
 PRIOR_FILE = Path(__file__).with_name("prior.json")
 PRIOR_OBJECTS = 2
 """The prior counts for as much as this many held-out objects."""
-MISS_COST = 4.0
-"""Of not naming a member, against naming a stranger: most things shown have been taught."""
+GROUP_OBJECTS = 1
+"""Likewise the group's figures, against a category's own."""
+FOLDS = 3
+ROOM = 1.7
+"""How far below the members' mean the threshold lies at least, in their deviations."""
+COLOUR_ROOM = 2.1
+"""Shades of a colour have a long tail of low likeness, and other colours are far below it."""
 MAX_CENTRES = 8
 CENTRE_VALUES = 20_000
 """Bounds the size of a category's centres together."""
@@ -31,36 +37,19 @@ class Spread:
     mean: float
     deviation: float
 
-    def refined(self, likeness: Floats, objects: Ids) -> "Spread":
-        if not len(likeness):
-            return self
-        weights = 1 / np.bincount(objects)[objects]
-        total = PRIOR_OBJECTS + weights.sum()
-        own_mean = weights @ likeness / weights.sum()
-        scatter = PRIOR_OBJECTS * self.deviation**2 + weights @ np.square(likeness - own_mean)
-        mean = (PRIOR_OBJECTS * self.mean + weights @ likeness) / total
-        return Spread(float(mean), float(np.sqrt(scatter / total)))
-
 
 @dataclass(frozen=True)
 class Expectation:
-    """The likeness of objects never taught: to their own category, and to the nearest other."""
+    """The likeness of objects never taught: to their own category, and to another."""
 
     members: Spread
     strangers: Spread
 
-    def threshold(self) -> float:
-        """The likeness at which the two kinds of mistake cost least."""
-        levels = self.members.mean - np.linspace(1, 4, 61) * self.members.deviation
-        levels = np.append(levels, min(levels[0], (self.members.mean + self.strangers.mean) / 2))
-        missed = _share_below(levels, self.members)
-        named = 1 - _share_below(levels, self.strangers)
-        return float(levels[np.argmin(MISS_COST * missed + named)])
-
-
-def _share_below(levels: Floats, spread: Spread) -> Floats:
-    """By the logistic law, whose tails are nearer to the measured ones than the normal law's."""
-    return np.asarray(0.5 + 0.5 * np.tanh(0.9 * (levels - spread.mean) / spread.deviation))
+    def threshold(self, channel: str) -> float:
+        """Midway between the two, but never so near to the members that many are missed."""
+        mean, deviation = self.members.mean, self.members.deviation
+        midway = (mean + self.strangers.mean) / 2
+        return min(midway, mean - (COLOUR_ROOM if channel == COLOUR_CHANNEL else ROOM) * deviation)
 
 
 @cache
@@ -86,37 +75,45 @@ def find_centres(views: Floats, width: int) -> Floats:
     return centres
 
 
-def held_out_likeness(material: Material, columns: slice) -> tuple[Floats, Floats]:
-    """(n,) each: to the view's own category without its object, and to the nearest other.
+def held_out_likeness(material: Material, columns: slice, centres: Sequence[Floats]) -> Floats:
+    """(n, G) To each category's centres; for its own views, to centres made without their object.
 
-    NaN where there is no such category.
+    NaN for the views of a category's only object.
     """
     views = unit(material.views[:, columns])
-    members, strangers = np.full((2, len(views)), np.nan, np.float32)
-
-    def centres(rows: Mask) -> Floats:
-        return unit(find_centres(views[rows], material.views.shape[1]))
-
-    everyone = []
-    for labels in material.labels.T:
-        positive = labels > 0
-        if not positive.any():
-            continue
-        everyone.append((labels < 0, centres(positive)))
+    likeness = np.column_stack([(views @ unit(own[:, columns]).T).max(axis=1) for own in centres])
+    for place, positive in enumerate(material.labels.T > 0):
+        likeness[positive, place] = np.nan
         things = np.unique(material.objects[positive])
-        for fold in range(min(len(things), 3) if len(things) > 1 else 0):
-            out = positive & np.isin(material.objects, things[fold::3])
-            likeness = (views[out] @ centres(positive & ~out).T).max(axis=1)
-            members[out] = np.fmax(members[out], likeness)
-    for negative, own in everyone:
-        strangers[negative] = np.fmax(strangers, (views @ own.T).max(axis=1))[negative]
-    return members, strangers
+        for fold in range(min(len(things), FOLDS) if len(things) > 1 else 0):
+            out = positive & np.isin(material.objects, things[fold::FOLDS])
+            others = unit(find_centres(views[positive & ~out], material.views.shape[1]))
+            likeness[out, place] = (views[out] @ others.T).max(axis=1)
+    return likeness
 
 
-def refined(expected: Expectation, material: Material, columns: slice) -> Expectation:
-    members, strangers = held_out_likeness(material, columns)
-    own, other = ~np.isnan(members), ~np.isnan(strangers)
-    return Expectation(
-        expected.members.refined(members[own], material.objects[own]),
-        expected.strangers.refined(strangers[other], material.objects[other]),
-    )
+def refine(
+    expected: Expectation, material: Material, likeness: Floats
+) -> tuple[Expectation, list[Expectation]]:
+    """What held-out objects say of the group's categories in general, and of each one."""
+    real = material.originals
+    labels, objects, likeness = material.labels[real], material.objects[real], likeness[real]
+    strangers = _refined(expected.strangers, np.where(labels < 0, likeness, np.nan), objects)
+    # What makes all things look more alike, such as one backdrop, does so for members too.
+    room = (1 - strangers[0].mean) / (1 - expected.strangers.mean)
+    usual = Spread(1 - (1 - expected.members.mean) * min(room, 1), expected.members.deviation)
+    members = _refined(usual, np.where(labels > 0, likeness, np.nan), objects)
+    general, *own = map(Expectation, members, strangers)
+    return general, own
+
+
+def _refined(spread: Spread, likeness: Floats, objects: Ids) -> list[Spread]:
+    """The group's, then each category's: its mean is drawn towards the group's."""
+    weights = ~np.isnan(likeness) / np.bincount(objects)[objects][:, None]
+    likeness, counts = np.nan_to_num(likeness), weights.sum(axis=0)
+    sums = (weights * likeness).sum(axis=0)
+    total = PRIOR_OBJECTS + counts.sum()
+    general = (PRIOR_OBJECTS * spread.mean + sums.sum()) / total
+    means = (GROUP_OBJECTS * general + sums) / (GROUP_OBJECTS + counts)
+    scatter = PRIOR_OBJECTS * spread.deviation**2 + (weights * np.square(likeness - means)).sum()
+    return [Spread(float(mean), float(np.sqrt(scatter / total))) for mean in (general, *means)]

@@ -38,7 +38,7 @@ class Growth:
         place: int,
         active: Mask,
         scores: Floats,
-        offered: Sequence[Directions],
+        learned: Directions,
     ) -> None:
         """`place` is the category's in the group; `scores` its r for every raw feature."""
         self._material, self._active, self._scores = material, active, scores
@@ -52,10 +52,10 @@ class Growth:
         for side in (-1, 1):
             self._weights[self._labels == side] = material.weights(said == side) / 2
             self._can_hold_out[self._labels == side] = np.ptp(material.objects[said == side]) > 0
-        self._seen = [channel.seen[self.rows, place] for channel in offered]
+        self._seen = [channel[self.rows, place] for channel in learned.seen]
         self._unseen = [
-            np.where(self._can_hold_out, channel.unseen[self.rows, place], seen)
-            for channel, seen in zip(offered, self._seen, strict=True)
+            np.where(self._can_hold_out, channel[self.rows, place], seen)
+            for channel, seen in zip(learned.unseen, self._seen, strict=True)
         ]
         self._lesson_objects = dict(
             zip(material.lessons.tolist(), material.objects.tolist(), strict=True)
@@ -112,9 +112,7 @@ class Growth:
         return min(trials, key=lambda trial: trial.loss)
 
     def _resumed(self, network: Network) -> _Trial:
-        """Follows the scores and the directions, which have changed since the last round."""
-        if (network.features >= self._width).any():
-            return self._founded()
+        """Follows the scores and the views, which have changed since the last round."""
         relevances = np.array([self._relevance(f) for f in network.features], np.float32)
         trials = (network, self._adapted(replace(network, relevances=relevances)))
         return min(map(self._judged, trials), key=lambda trial: trial.loss)
@@ -206,3 +204,17 @@ class Growth:
         if feature not in self._columns:
             self._columns[feature] = self._material.views[self.rows, feature]
         return self._columns[feature]
+
+
+def grow_together(growths: Sequence[Growth], views: int) -> Iterator[None]:
+    """Until all rest. A view that is wrong for several categories becomes a node of each."""
+    while busy := [growth for growth in growths if not growth.resting]:
+        blame = np.zeros(views, np.float32)
+        for growth in busy:
+            blame[growth.rows] += growth.errors
+        for growth in busy:
+            growth.grow(blame)
+            yield
+    for growth in growths:
+        growth.prune()
+        yield

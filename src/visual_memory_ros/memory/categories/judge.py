@@ -5,22 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from visual_memory_ros.arrays import Floats
+from visual_memory_ros.memory.categories.directions import project
 from visual_memory_ros.memory.categories.scope import Scope, unit
-from visual_memory_ros.memory.categories.storage import Category, Group
-
-LIKENESS_WEIGHT = 0.05
-"""Of one deviation of likeness, against a typical margin."""
+from visual_memory_ros.memory.categories.storage import Category, Group, Record
 
 
 class Judge:
     def __init__(
-        self, scope: Scope, group: Group, categories: Sequence[Category], centres: Sequence[Floats]
+        self, scope: Scope, group: Group, categories: Sequence[Category], records: Sequence[Record]
     ) -> None:
         self._scope, self._landmarks = scope, group.landmarks
-        self.threshold, self.deviation = group.threshold, group.deviation
-        self.columns = list(scope.channels.values())[group.channel]
+        self.expected = group.expected
+        self.thresholds = np.array([category.threshold for category in categories], np.float32)
+        self.channel, self._columns = list(scope.channels.items())[group.channel]
         """Where likeness is measured."""
-        self._centres = unit(np.concatenate(centres)[:, self.columns])
+        centres = [record.centres for record in records]
+        self._centres = unit(np.concatenate(centres)[:, self._columns])
         self._first_centres = np.cumsum([0, *map(len, centres[:-1])])
         self._directions = np.stack([category.directions for category in categories], axis=2)
 
@@ -46,10 +46,7 @@ class Judge:
         """(n, G) 0 for a category that has met no negative example."""
         margins = np.zeros((len(views), len(self._first_centres)), np.float32)
         if self._deciding:
-            channels = zip(
-                self._landmarks, self._scope.channels.values(), self._directions, strict=False
-            )
-            learned = [marks.project(views[:, cut], ways) for marks, cut, ways in channels]
+            learned = project(views, self._scope, self._landmarks, self._directions)
             offsets = np.hstack([views, *learned])[:, self._features] - self._prototypes
             distances = (np.square(offsets) * self._relevances).sum(axis=2)
             winners = np.minimum.reduceat(distances, self._first_nodes[:-1], axis=1)
@@ -58,10 +55,15 @@ class Judge:
 
     def likeness(self, views: Floats) -> Floats:
         """(n, G)"""
-        cosines = unit(views[:, self.columns]) @ self._centres.T
+        cosines = unit(views[:, self._columns]) @ self._centres.T
         return np.maximum.reduceat(cosines, self._first_centres, axis=1)
 
 
-def evidence(margins: Floats, familiarity: Floats) -> Floats:
-    """Ranks a group's categories. Familiarity is likeness above the threshold, in deviations."""
-    return np.asarray(margins + LIKENESS_WEIGHT * familiarity, np.float32)
+def evidence(scope: Scope, margins: Floats, familiarity: Floats) -> Floats:
+    """Ranks a group's categories. Familiarity is likeness above the threshold, in deviations.
+
+    It counts for little beside a learned direction, which has weighed the whole view already.
+    """
+    return np.asarray(
+        margins + (0.02 if scope.learns_directions else 0.15) * familiarity, np.float32
+    )

@@ -1,24 +1,25 @@
 """A round of category learning: each group that has something new, until it rests."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from visual_memory_ros.arrays import Floats, Ids, Mask
-from visual_memory_ros.features.profiles import DEFAULT, Profile
+from visual_memory_ros.features.profiles import Profile
 from visual_memory_ros.memory.categories import familiarity
 from visual_memory_ros.memory.categories.directions import Directions, learn_directions
-from visual_memory_ros.memory.categories.growth import Growth
+from visual_memory_ros.memory.categories.growth import SAFE_MARGIN, Growth, grow_together
 from visual_memory_ros.memory.categories.judge import Judge
-from visual_memory_ros.memory.categories.material import Material, gather
+from visual_memory_ros.memory.categories.material import Material, gather, plain_material
 from visual_memory_ros.memory.categories.network import Network
 from visual_memory_ros.memory.categories.reliance import channel_shares, leading_channel
-from visual_memory_ros.memory.categories.scope import Scope, members_by_group
+from visual_memory_ros.memory.categories.scope import Scope, members_by_group, unit
 from visual_memory_ros.memory.categories.scores import Tally, activations, feature_scores
 from visual_memory_ros.memory.categories.storage import (
     NETWORK,
     RECORD,
+    STALE,
     Category,
     Group,
     Record,
@@ -26,6 +27,9 @@ from visual_memory_ros.memory.categories.storage import (
 )
 from visual_memory_ros.memory.examples import Examples
 from visual_memory_ros.memory.snapshot import Changes, Learning, Part, Snapshot
+
+REFIT_GROWTH = 1.1
+"""A group with no errors is left alone until it has this many times the views of its last fit."""
 
 
 class CategoryLearner:
@@ -35,10 +39,9 @@ class CategoryLearner:
     def learn(self, snapshot: Snapshot, examples: Examples, rng: np.random.Generator) -> Learning:
         changes: Changes = {}
         for group, members in members_by_group(examples.category_groups).items():
-            before = snapshot.get(group_key(snapshot, examples.category_ids[members]))
-            news = examples.memberships[np.ix_(examples.fresh, members)].any()
-            if news or (before is not None and before["stale"][0]):
-                round_ = _Round(self._profile, snapshot, examples, group, members)
+            before = snapshot.get(group_key(snapshot, examples.category_ids[members]), {})
+            if STALE in before or examples.memberships[np.ix_(examples.fresh, members)].any():
+                round_ = _Round(Scope(self._profile, group), snapshot, examples, members, before)
                 changes |= yield from round_.run(rng)
         return {key: part for key, part in changes.items() if not _same(part, snapshot.get(key))}
 
@@ -51,130 +54,130 @@ def _same(part: Part | None, other: Part | None) -> bool:
 
 class _Round:
     def __init__(
-        self, profile: Profile, snapshot: Snapshot, examples: Examples, group: str, members: Ids
+        self, scope: Scope, snapshot: Snapshot, examples: Examples, members: Ids, before: Part
     ) -> None:
-        self._profile, self._snapshot, self._examples = profile, snapshot, examples
-        self._scope = Scope(profile, group)
+        self._scope, self._snapshot, self._examples = scope, snapshot, examples
+        # A category that has only ever been denied has nothing to learn.
         shown = (examples.memberships[:, members] > 0).any(axis=0)
-        recorded = [f"{RECORD}{n}" in snapshot for n in examples.category_ids[members]]
-        self._members = members[shown | np.array(recorded)]
+        known = np.isin(examples.category_ids[members], before.get("members", ()))
+        self._members = members[shown | known]
         self._ids = examples.category_ids[self._members]
+        self._labelled = examples.memberships[:, self._members].any(axis=1)
+        self._before = Group.read(before) if before and STALE not in before else None
+        self._records = {
+            place: Record.read(part)
+            for place, number in enumerate(self._ids)
+            if (part := snapshot.get(f"{RECORD}{number}"))
+        }
 
     def run(self, rng: np.random.Generator) -> Learning:
         if not len(self._ids):
             return {}
-        scope, key = self._scope, group_key(self._snapshot, self._ids)
-        before = self._snapshot.get(key)
-        stale = before is not None and bool(before["stale"][0])
-        old = {
-            place: Record.read(part)
-            for place, number in enumerate(self._ids)
-            if (part := self._snapshot.get(f"{RECORD}{number}"))
-        }
-        rehearsed = {place: record.centres for place, record in old.items()}
-        material = yield from gather(self._examples, self._members, scope, rehearsed)
-        active = activations(material.views, scope)
-        records = []
+        return self._merely_counted() or (yield from self._refitted(rng))
+
+    def _merely_counted(self) -> Changes | None:
+        """Where the fresh views are few and all answered rightly, only the counts change."""
+        if self._before is None or len(self._records) < len(self._ids):
+            return None
+        rows = np.flatnonzero(self._examples.fresh & self._labelled)
+        fresh = plain_material(self._examples, rows, self._members, self._scope)
+        active, records = activations(fresh.views, self._scope), []
+        for place, record in self._records.items():
+            tally = record.tally.updated(fresh, fresh.labels[:, place] > 0, active)
+            records.append(replace(record, tally=tally))
+        if _views_counted(records) > REFIT_GROWTH * self._before.fitted_views:
+            return None
+        categories = [Category.read(self._snapshot[f"{NETWORK}{n}"]) for n in self._ids]
+        judge = Judge(self._scope, self._before, categories, records)
+        doubtful = (fresh.labels != 0) & (fresh.labels * judge.margins(fresh.views) < SAFE_MARGIN)
+        strange = (fresh.labels > 0) & (judge.likeness(fresh.views) < judge.thresholds)
+        if (doubtful | strange).any():
+            return None
+        return self._parts(replace(self._before, lessons=self._lessons()), categories, records)
+
+    def _refitted(self, rng: np.random.Generator) -> Learning:
+        scope = self._scope
+        stand_ins = {place: record.centres for place, record in self._records.items()}
+        material = yield from gather(self._examples, self._members, scope, stand_ins)
+        active, records = activations(material.views, scope), []
         for place in range(len(self._ids)):
-            records.append(self._recorded(old.get(place), material, place, active))
+            records.append(self._recorded(material, place, active))
             yield
+        learned = Directions.none(len(self._ids))
+        if scope.learns_directions and (material.labels < 0).any():
+            learned = yield from learn_directions(material, scope, rng)
+        networks = yield from self._grown(material, active, records, learned)
 
-        offered: list[Directions] = []
-        if self._profile.name == DEFAULT.name and (material.labels < 0).any():
-            for columns in scope.channels.values():
-                offered.append((yield from learn_directions(material, columns, rng)))
-        networks = yield from self._grown(material, active, records, offered, stale)
-
-        channel = leading_channel(scope, networks)
-        expected = familiarity.refined(
-            familiarity.prior(self._profile.name, channel), material, scope.channels[channel]
-        )
+        channel, centres = leading_channel(scope, networks), [record.centres for record in records]
+        likeness = familiarity.held_out_likeness(material, scope.channels[channel], centres)
+        prior = familiarity.prior(scope.profile.name, channel)
+        general, expected = familiarity.refine(prior, material, likeness)
         yield
-        lessons = self._examples.lessons[self._examples.memberships[:, self._members].any(axis=1)]
         group = Group(
-            self._ids,
-            np.union1d(lessons, lessons if before is None or stale else before["lessons"]),
-            list(scope.channels).index(channel),
-            expected.threshold(),
-            expected.members.deviation,
-            tuple(channel.landmarks for channel in offered),
+            members=self._ids,
+            lessons=self._lessons(),
+            fitted_views=_views_counted(records),
+            channel=list(scope.channels).index(channel),
+            expected=general,
+            landmarks=learned.landmarks,
+            landmark_lessons=material.lessons[: learned.directions.shape[1]],
         )
-        categories = self._described(group, networks, records, offered, material, rng)
-        changes: Changes = {key: group.part()}
+        unmeasured: Floats = np.zeros(0, np.float32)
+        categories = [
+            Category(network, learned.directions[:, :, place], own.threshold(channel), unmeasured)
+            for place, (network, own) in enumerate(zip(networks, expected, strict=True))
+        ]
+        judge = Judge(scope, group, categories, records)
+        for place, category in enumerate(categories):
+            shares = channel_shares(scope, judge, material, place, rng)
+            categories[place] = replace(category, shares=shares)
+            yield
+        return self._parts(group, categories, records)
+
+    def _recorded(self, material: Material, place: int, active: Mask) -> Record:
+        old, positive = self._records.get(place), material.labels[:, place] > 0
+        if old and not material.lessons[positive].any():
+            return old
+        tally = old.tally if old else Tally.empty(self._scope.width)
+        views = material.views[positive]
+        centres = familiarity.find_centres(views, self._scope.width)
+        nearest = (unit(views) @ centres.T).argmax(axis=0)
+        lessons = material.lessons[positive][nearest]
+        return Record(tally.updated(material, positive, active), centres, lessons)
+
+    def _grown(
+        self, material: Material, active: Mask, records: Sequence[Record], learned: Directions
+    ) -> Generator[None, None, list[Network]]:
+        networks = [self._carried_over(number) for number in self._ids.tolist()]
+        tallies, growths = [record.tally for record in records], {}
+        for place in np.flatnonzero((material.labels < 0).any(axis=0)).tolist():
+            scores = feature_scores(tallies, place, material, active)
+            growths[place] = Growth(networks[place], material, place, active, scores, learned)
+            yield
+        yield from grow_together(list(growths.values()), len(material.views))
+        return [growths[n].network if n in growths else old for n, old in enumerate(networks)]
+
+    def _carried_over(self, category: int) -> Network:
+        """Nodes on a learned direction mean nothing once that is learnt anew."""
+        if self._before and (part := self._snapshot.get(f"{NETWORK}{category}")):
+            network = Category.read(part).network
+            if (network.features < self._scope.width).all():
+                return network
+        return Network.empty()
+
+    def _lessons(self) -> Ids:
+        earlier = [record.tally.lessons for record in self._records.values()]
+        earlier += [self._before.lessons] if self._before else []
+        return np.unique(np.concatenate([self._examples.lessons[self._labelled], *earlier]))
+
+    def _parts(
+        self, group: Group, categories: Sequence[Category], records: Sequence[Record]
+    ) -> Changes:
+        changes: Changes = {group_key(self._snapshot, self._ids): group.part()}
         for number, category, record in zip(self._ids, categories, records, strict=True):
             changes |= {f"{NETWORK}{number}": category.part(), f"{RECORD}{number}": record.part()}
         return changes
 
-    def _recorded(self, old: Record | None, material: Material, place: int, active: Mask) -> Record:
-        positive = material.labels[:, place] > 0
-        tally = old.tally if old else Tally.empty(self._scope.width)
-        updated = tally.updated(material, positive, active)
-        if old and updated is tally:
-            return old
-        centres = familiarity.find_centres(material.views[positive], self._scope.width)
-        return Record(updated, centres)
 
-    def _grown(
-        self,
-        material: Material,
-        active: Mask,
-        records: Sequence[Record],
-        offered: Sequence[Directions],
-        stale: bool,
-    ) -> Generator[None, None, list[Network]]:
-        networks = [
-            Category.read(part).network
-            if not stale and (part := self._snapshot.get(f"{NETWORK}{number}"))
-            else Network.empty()
-            for number in self._ids
-        ]
-        growths = {}
-        for place, scores in self._scores(material, active, records):
-            growths[place] = Growth(networks[place], material, place, active, scores, offered)
-            yield
-        while busy := [growth for growth in growths.values() if not growth.resting]:
-            blame = np.zeros(len(material.views), np.float32)
-            for growth in busy:
-                blame[growth.rows] += growth.errors
-            for growth in busy:
-                growth.grow(blame)
-                yield
-        for place, growth in growths.items():
-            growth.prune()
-            networks[place] = growth.network
-            yield
-        return networks
-
-    def _scores(
-        self, material: Material, active: Mask, records: Sequence[Record]
-    ) -> Iterator[tuple[int, Floats]]:
-        """For each category that has negative examples, against its rivals' counts."""
-        frequencies = [record.tally.frequencies for record in records]
-        # Lessons that only say what a thing is not are in no category's counts.
-        denials = (material.labels <= 0).all(axis=1)
-        for place, labels in enumerate(material.labels.T):
-            if (labels < 0).any():
-                rivals = np.flatnonzero((material.labels[labels < 0] > 0).any(axis=0))
-                others = [frequencies[rival] for rival in rivals]
-                if (denied := denials & (labels < 0)).any():
-                    others.append(active[denied].mean(axis=0, dtype=np.float32))
-                yield place, feature_scores(frequencies[place], np.mean(others, axis=0))
-
-    def _described(
-        self,
-        group: Group,
-        networks: Sequence[Network],
-        records: Sequence[Record],
-        offered: Sequence[Directions],
-        material: Material,
-        rng: np.random.Generator,
-    ) -> list[Category]:
-        shape = (len(offered), len(material.views) if offered else 0, len(networks))
-        directions = np.array([each.directions for each in offered], np.float32).reshape(shape)
-        categories = [
-            Category(network, directions[:, :, place], np.zeros(0, np.float32))
-            for place, network in enumerate(networks)
-        ]
-        judge = Judge(self._scope, group, categories, [record.centres for record in records])
-        shares = channel_shares(self._profile, self._scope, judge, material, rng)
-        return [replace(c, shares=share) for c, share in zip(categories, shares, strict=True)]
+def _views_counted(records: Sequence[Record]) -> int:
+    return sum(record.tally.count for record in records)

@@ -1,6 +1,6 @@
 """What one round learns a group from: its labelled views, and jittered copies of some."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,11 +30,36 @@ class Material:
     ids: Ids
     """(n,) Of the view that a row is, or is a copy of."""
 
+    @property
+    def originals(self) -> Mask:
+        """The rows that are real views, and neither copies nor stand-ins."""
+        first = np.zeros(len(self.ids), bool)
+        first[np.unique(self.ids, return_index=True)[1]] = True
+        return first & (self.lessons > 0)
+
     def weights(self, rows: Mask) -> Floats:
         """For the chosen rows; they sum to 1, and every object among them counts the same."""
         objects = self.objects[rows]
         shares = 1 / np.bincount(objects)[objects]
         return np.asarray(shares / shares.sum(), np.float32)
+
+
+def plain_material(
+    examples: Examples,
+    rows: Ids,
+    members: Ids,
+    scope: Scope,
+    copies: Sequence[tuple[int, Floats]] = (),
+) -> Material:
+    """Of the given rows, then of copies, each with the row that it was made from."""
+    origins = np.array([*rows, *(row for row, _ in copies)], np.int64)
+    return Material(
+        scope.take([examples.vectors[row] for row in rows] + [copy for _, copy in copies]),
+        examples.memberships[np.ix_(origins, members)],
+        np.unique(examples.objects[origins], return_inverse=True)[1],
+        examples.lessons[origins],
+        examples.ids[origins],
+    )
 
 
 def gather(
@@ -44,26 +69,14 @@ def gather(
     labels = examples.memberships[:, members]
     rows = np.flatnonzero(labels.any(axis=1))
     rows = rows[_evenly(rows, examples, labels, MAX_ROWS)]
-    vectors = [examples.vectors[row] for row in rows]
-    origins = rows.tolist()
-
     things = len(np.unique(examples.objects[rows]))
-    room = min(MAX_COPIES, COPIES_PER_OBJECT * things, MAX_ROWS - len(rows))
-    copied = rows[_evenly(rows, examples, labels, room)]
+    room = max(min(MAX_COPIES, COPIES_PER_OBJECT * things, MAX_ROWS - len(rows)), 0)
+    copied = rows[_evenly(rows, examples, labels, room)[:room]]
+    copies: list[tuple[int, Floats]] = []
     for row in copied.tolist():
-        copies = examples.jittered(row, room // len(copied))
-        vectors += copies
-        origins += [row] * len(copies)
+        copies += [(row, copy) for copy in examples.jittered(row, room // len(copied))]
         yield
-
-    objects = np.unique(examples.objects[origins], return_inverse=True)[1]
-    material = Material(
-        scope.take(vectors),
-        labels[origins],
-        objects,
-        examples.lessons[origins],
-        examples.ids[origins],
-    )
+    material = plain_material(examples, rows, members, scope, copies)
     companions = examples.companions[np.ix_(members, members)]
     for place, stand_ins in centres.items():
         if not (labels[:, place] > 0).any():
@@ -74,14 +87,18 @@ def gather(
 
 
 def _evenly(rows: Ids, examples: Examples, labels: NDArray[np.int8], count: int) -> Ids:
-    """At most `count` places in `rows`, shared first among label lists, then among objects.
+    """`count` places in `rows`, or one for each label list; shared among those, then objects.
 
-    The same views come up round after round, so their jittered copies can be reused.
+    Fresh views go first. Otherwise the same ones come up in every round, so that their jittered
+    copies can be reused.
     """
-    scattered = np.argsort(examples.ids[rows] * (np.sqrt(5) - 1) / 2 % 1)
-    order = scattered[np.argsort(_turns(examples.objects[rows[scattered]]), kind="stable")]
+    golden_steps = examples.ids[rows] * (np.sqrt(5) - 1) / 2 % 1
+    scattered = np.argsort(golden_steps)
+    learnt, own_turns = ~examples.fresh[rows[scattered]], _turns(examples.objects[rows[scattered]])
+    order = scattered[np.lexsort((learnt, own_turns))]
     label_lists = np.unique(labels[rows[order]], axis=0, return_inverse=True)[1].ravel()
-    return np.sort(order[np.argsort(_turns(label_lists), kind="stable")[:count]])
+    turns = _turns(label_lists)
+    return np.sort(order[np.argsort(turns, kind="stable")[: max(count, np.sum(turns == 0))]])
 
 
 def _turns(keys: Ids) -> Ids:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Ids, Mask
+from visual_memory_ros.arrays import Floats, Ids
 from visual_memory_ros.features.profiles import Profile
 from visual_memory_ros.memory.answer import KNOWN
 from visual_memory_ros.memory.categories.familiarity import prior
@@ -66,7 +66,7 @@ class CategoryRecognizer:
         margins, familiarity = np.mean(track.findings, axis=0)
         for group in self._groups.values():
             members = group.members
-            scores[members] = _decide(margins[members], familiarity[members], group.companions)
+            scores[members] = group.decide(margins[members], familiarity[members])
         return scores
 
     def _find(self, vectors: list[Floats]) -> Floats:
@@ -75,20 +75,6 @@ class CategoryRecognizer:
         for group in self._groups.values():
             findings[:, 0, group.members], findings[:, 1, group.members] = group.find(vectors)
         return findings
-
-
-def _decide(margins: Floats, familiarity: Floats, companions: Mask) -> Floats:
-    """The best of a group is present if familiar; another only if it was taught to go with it."""
-    strength = evidence(margins, familiarity)
-    order = np.argsort(-strength, kind="stable")
-    present = np.zeros(len(order), bool)
-    best = order[0]
-    if familiarity[best] >= 0 and margins[best] > DENIED:
-        present[best] = True
-        for other in order[((familiarity >= 0) & (margins >= 0))[order]]:
-            present[other] |= companions[other, present].all()
-    sureness = np.clip(0.5 + 0.5 * np.tanh(strength), 0, 0.999)
-    return np.asarray(np.where(present, KNOWN + (1 - KNOWN) * sureness, KNOWN * sureness))
 
 
 class _GroupRecognizer:
@@ -102,7 +88,7 @@ class _GroupRecognizer:
         previous: "_GroupRecognizer | None",
     ) -> None:
         self.members = members
-        self.companions = fresh.companions[np.ix_(members, members)]
+        self._companions = fresh.companions[np.ix_(members, members)]
         self._scope, self._fresh = Scope(profile, group), fresh
         ids = fresh.category_ids[members]
         self._learnt = np.flatnonzero([f"{NETWORK}{number}" in snapshot for number in ids])
@@ -117,15 +103,15 @@ class _GroupRecognizer:
                 self._scope,
                 Group.read(self._parts[0]),
                 [Category.read(part) for part in networks],
-                [Record.read(part).centres for part in records],
+                [Record.read(part) for part in records],
             )
+        channel = self._judge.channel if self._judge else self._scope.usual_channel
+        expected = self._judge.expected if self._judge else prior(profile.name, channel)
+        self._columns = self._scope.channels[channel]
+        self._deviation = np.float32(expected.members.deviation)
+        self._thresholds = np.full(len(members), expected.threshold(channel), np.float32)
         if self._judge:
-            self._columns = self._judge.columns
-            self._threshold, self._deviation = self._judge.threshold, self._judge.deviation
-        else:
-            expected = prior(profile.name, self._scope.usual_channel)
-            self._columns = self._scope.channels[self._scope.usual_channel]
-            self._threshold, self._deviation = expected.threshold(), expected.members.deviation
+            self._thresholds[self._learnt] = self._judge.thresholds
 
     @cached_property
     def _unlearnt(self) -> tuple[Floats, Floats]:
@@ -153,4 +139,17 @@ class _GroupRecognizer:
             for place in np.flatnonzero((labels > 0).any(axis=0)):
                 own = cosines[:, labels[:, place] > 0].max(axis=1)
                 likeness[:, place] = np.maximum(likeness[:, place], own)
-        return margins, (likeness - self._threshold) / np.float32(self._deviation)
+        return margins, (likeness - self._thresholds) / self._deviation
+
+    def decide(self, margins: Floats, familiarity: Floats) -> Floats:
+        """The best is present if it is familiar; another only if it was taught to go with it."""
+        strength = evidence(self._scope, margins, familiarity)
+        order = np.argsort(-strength, kind="stable")
+        present = np.zeros(len(order), bool)
+        best = order[0]
+        if familiarity[best] >= 0 and margins[best] > DENIED:
+            present[best] = True
+            for other in order[((familiarity >= 0) & (margins >= 0))[order]]:
+                present[other] |= self._companions[other, present].all()
+        sureness = np.clip(0.5 + 0.5 * np.tanh(strength), 0, 0.999)
+        return np.asarray(np.where(present, KNOWN + (1 - KNOWN) * sureness, KNOWN * sureness))

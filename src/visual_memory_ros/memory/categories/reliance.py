@@ -5,14 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from visual_memory_ros.arrays import Floats
-from visual_memory_ros.features.profiles import Profile
 from visual_memory_ros.memory.categories.judge import Judge, evidence
 from visual_memory_ros.memory.categories.material import Material
 from visual_memory_ros.memory.categories.network import Network
 from visual_memory_ros.memory.categories.scope import Scope
 from visual_memory_ros.memory.spelling import COLOUR, KIND
 
-VIEWS_PER_CATEGORY = 16
+TRIALS = 32
 
 
 def leading_channel(scope: Scope, networks: Sequence[Network]) -> str:
@@ -28,31 +27,28 @@ def leading_channel(scope: Scope, networks: Sequence[Network]) -> str:
 
 
 def channel_shares(
-    profile: Profile, scope: Scope, judge: Judge, material: Material, rng: np.random.Generator
+    scope: Scope, judge: Judge, material: Material, place: int, rng: np.random.Generator
 ) -> Floats:
-    """(G, the profile's channels) Each channel's share of the evidence lost without it.
+    """For each of the profile's channels, its share of the evidence that is lost without it.
 
-    A channel is taken away from a category's views by giving them a negative example's instead.
+    A channel is taken away from the category's views by giving them a negative example's instead.
     """
-    harm = np.zeros((material.labels.shape[1], len(profile.channels)), np.float32)
-    for name, columns in scope.channels.items():
-        harm[:, list(profile.channels).index(name)] = 1e-6 * (columns == judge.columns)
+    harm = dict.fromkeys(scope.profile.channels, 0.0)
+    # Without negative examples, or with one channel, a category rests where its likeness does.
+    harm[judge.channel] = 1e-6
 
-    def mean_evidence(views: Floats, place: int) -> float:
-        familiarity = (judge.likeness(views) - judge.threshold) / judge.deviation
-        return float(evidence(judge.margins(views), familiarity)[:, place].mean())
+    def mean_evidence(views: Floats) -> float:
+        familiarity = (judge.likeness(views) - judge.thresholds) / judge.expected.members.deviation
+        return float(evidence(scope, judge.margins(views), familiarity)[:, place].mean())
 
-    for place, labels in enumerate(material.labels.T):
-        if len(scope.channels) == 1 or not (labels < 0).any():
-            continue
+    labels = material.labels[:, place]
+    if len(scope.channels) > 1 and (labels < 0).any():
         own, others = (
-            material.views[rng.choice(np.flatnonzero(labels == side), VIEWS_PER_CATEGORY)]
-            for side in (1, -1)
+            material.views[rng.choice(np.flatnonzero(labels == side), TRIALS)] for side in (1, -1)
         )
-        whole = mean_evidence(own, place)
+        whole = mean_evidence(own)
         for name, columns in scope.channels.items():
             robbed = own.copy()
             robbed[:, columns] = others[:, columns]
-            lost = max(whole - mean_evidence(robbed, place), 0)
-            harm[place, list(profile.channels).index(name)] += lost
-    return np.asarray(harm / harm.sum(axis=1, keepdims=True), np.float32)
+            harm[name] += max(whole - mean_evidence(robbed), 0)
+    return np.array(list(harm.values()), np.float32) / np.float32(sum(harm.values()))

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from visual_memory_ros.arrays import Floats, Ids
-from visual_memory_ros.features.profiles import Profile
+from visual_memory_ros.features.profiles import PAPER, Profile
 from visual_memory_ros.memory.spelling import COLOUR, KIND
 
 COLOUR_CHANNEL = "colour"
 SHAPE_CHANNEL = "shape"
+BLOCK_WEIGHTS = {"layout": 1.0, "edges": 0.6, "embedding": 0.6}
 
 
 class Scope:
@@ -20,14 +21,18 @@ class Scope:
     """
 
     def __init__(self, profile: Profile, group: str) -> None:
-        self.group = group
+        self.profile, self.group = profile, group
+        self.learns_directions = profile.name != PAPER.name
         self.channels: dict[str, slice] = {}
         """Columns of what `take` returns."""
+        self.blocks: dict[str, list[tuple[slice, float]]] = {}
+        """For each channel, its unlike descriptions and their weights, which sum to 1."""
         self.width = 0
         self._sources = []
         for name, source in profile.channels.items():
             if group != (KIND if name == COLOUR_CHANNEL else COLOUR):
                 self.channels[name] = slice(self.width, self.width + source.stop - source.start)
+                self.blocks[name] = _blocks(profile, source, self.width)
                 self.width = self.channels[name].stop
                 self._sources.append(source)
         self.usual_channel = COLOUR_CHANNEL if group == COLOUR else SHAPE_CHANNEL
@@ -38,7 +43,24 @@ class Scope:
         for view, vector in zip(views, vectors, strict=True):
             for columns, source in zip(self.channels.values(), self._sources, strict=True):
                 view[columns] = vector[source]
+        if self.profile.name == PAPER.name and COLOUR_CHANNEL in self.channels:
+            # In the roots of a histogram, no single full bin outweighs all its neighbours.
+            colours = views[:, self.channels[COLOUR_CHANNEL]]
+            np.sqrt(np.abs(colours), out=colours)
+        for blocks in self.blocks.values():
+            for columns, weight in blocks if len(blocks) > 1 else ():
+                views[:, columns] = unit(views[:, columns]) * weight**0.5
         return views
+
+
+def _blocks(profile: Profile, channel: slice, first: int) -> list[tuple[slice, float]]:
+    inside = [
+        (block, BLOCK_WEIGHTS[name])
+        for name, block in getattr(profile, "blocks", {}).items()
+        if channel.start <= block.start < channel.stop
+    ] or [(channel, 1.0)]
+    shift, total = first - channel.start, sum(weight for _, weight in inside)
+    return [(slice(b.start + shift, b.stop + shift), weight / total) for b, weight in inside]
 
 
 def members_by_group(groups: Sequence[str]) -> dict[str, Ids]:

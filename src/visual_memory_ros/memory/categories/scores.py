@@ -1,5 +1,6 @@
 """The running feature scores, from counts that outlive the short-term memory."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,9 +52,20 @@ class Tally:
         )
 
 
-def feature_scores(inside: Floats, outside: Floats) -> Floats:
+def feature_scores(
+    tallies: Sequence[Tally], place: int, material: Material, active: Mask
+) -> Floats:
     """The paper's r: the share of a feature's activations that fall in the category.
 
-    Both sides are frequencies, so a category with few views is not outvoted.
+    Its rivals' counts make the other side. Both sides are frequencies, so a category with few
+    views is not outvoted.
     """
+    negative, positives = material.labels[:, place] < 0, material.labels > 0
+    others = [
+        tallies[rival].frequencies for rival in np.flatnonzero(positives[negative].any(axis=0))
+    ]
+    # A lesson that only says what a thing is not is in no category's counts.
+    if (denied := negative & ~positives.any(axis=1)).any():
+        others.append(active[denied].mean(axis=0, dtype=np.float32))
+    inside, outside = tallies[place].frequencies, np.mean(others, axis=0)
     return np.asarray((inside + RARE) / (inside + outside + 2 * RARE), np.float32)

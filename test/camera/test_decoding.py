@@ -267,7 +267,8 @@ def test_a_real_robots_compressed_images_agree_with_its_raw_ones(data):
         else:
             (image, colour), (expected, has_colour) = decode_image(message), decode_image(original)
             assert colour == has_colour
-            assert difference(image, expected) < 5
+            # JPEG drops the sensor's noise, so compare what lies under it.
+            assert difference(cv2.blur(image, (9, 9)), cv2.blur(expected, (9, 9))) < 1
 
 
 CV_BRIDGE = """

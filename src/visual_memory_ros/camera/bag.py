@@ -138,6 +138,8 @@ def _parts(path: Path) -> list[Path]:
     if (path / "metadata.yaml").is_file() and not any(map(_is_cut, files)):
         return [path]
     files = [file for file in files if file.suffix in _SUFFIXES]
+    if not files and path.name.endswith(".bag.active"):
+        raise BagError(f"{path} is cut short; run `rosbag reindex` on it, and drop `.active`")
     if not files:
         raise BagError(
             f"{path} is not a bag; give the folder that holds metadata.yaml, "

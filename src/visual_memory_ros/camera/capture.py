@@ -21,7 +21,7 @@ class Capture:
 
     def __init__(self, source: int | Path, calibration: Path | None = None) -> None:
         self._source = source
-        self._calibration = calibration and calibration_of(read_camera_info(calibration))
+        self._calibration = calibration_of(read_camera_info(calibration)) if calibration else None
         self._capture = _open(source)
         rate = self._capture.get(cv2.CAP_PROP_FPS)
         self.period = 0.0 if isinstance(source, int) else 1 / (rate if 1 <= rate <= 240 else 30)

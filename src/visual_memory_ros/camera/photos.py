@@ -7,7 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from visual_memory_ros.arrays import Mask, Pixels
 from visual_memory_ros.camera.calibration import same_shape
@@ -37,7 +37,8 @@ def read_photo(path: Path, longest_side: int | None = LONGEST_SIDE) -> tuple[Pix
         cover = _upright(mask_file, longest_side).convert("L")
         if not same_shape(cover.size, photo.size):
             raise PhotoError(f"{mask_file} has another shape than its photo; make it the same size")
-        mask = np.asarray(cover.resize(photo.size)) > cover.getextrema()[1] / 2
+        levels = np.asarray(cover.resize(photo.size))
+        mask = levels > levels.max() / 2
     else:
         mask = np.asarray(photo.getchannel("A")) > 127 if photo.mode == "RGBA" else None
     if mask is not None and not mask.any():
@@ -55,10 +56,12 @@ def _upright(path: Path, longest_side: int | None) -> Image.Image:
             stored.draft(None, _reduced(stored.size, longest_side))
             ImageOps.exif_transpose(stored, in_place=True)
             photo = _in_eight_bits(stored)
+    except FileNotFoundError as error:
+        raise PhotoError(f"there is no photo at {path}; check the path") from error
     except Image.DecompressionBombError as error:
         limit = f"{MAX_PIXELS // 10**6} megapixels"
         raise PhotoError(f"{path} is beyond the limit of {limit}; scale it down") from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise PhotoError(f"{path} is damaged or not a photo; save it as JPEG or PNG") from error
     except (OSError, ValueError, SyntaxError, TypeError, struct.error) as error:
         cause = getattr(error, "strerror", None) or one_line(error)

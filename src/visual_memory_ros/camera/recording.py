@@ -11,10 +11,10 @@ from visual_memory_ros.camera.bag import Bag
 from visual_memory_ros.camera.decoding import Message, stamp_of
 from visual_memory_ros.camera.errors import BagError, CameraError
 from visual_memory_ros.camera.frame import Frame
-from visual_memory_ros.camera.pairing import MAX_SKEW, FrameAssembler, Pair
+from visual_memory_ros.camera.pairing import MAX_SKEW, FrameAssembler
 from visual_memory_ros.camera.topics import CameraTopics, choose_camera
 
-_PATIENCE = 30
+_PATIENCE = 300
 """So many frames that fail to decode, with none that works, show that none ever will."""
 
 
@@ -110,7 +110,7 @@ class Recording:
         roles = {t: role for role, t in self.topics.roles().items() if t in self.bag.types}
         clock = _Clock()
         waiting: deque[Shot] = deque()
-        decoded = 0
+        decoded, failure = 0, ""
         for topic, time, message in self.bag.messages([*roles, *others]):
             if topic not in roles:
                 yield message
@@ -123,29 +123,24 @@ class Recording:
                 continue
             while waiting[0].index < pair.index:
                 yield waiting.popleft()
-            frame = self._decode(pair, give_up=not decoded and self._is_last_try(assembler))
-            decoded += frame is not None
+            frame = None
+            try:
+                frame = pair.decode(self.warn)
+                decoded += 1
+            except CameraError as error:
+                failure = str(error)
+                self.warn(f"frames left out: {failure}")
+            if not decoded and assembler.counts["pairs"] >= _PATIENCE:
+                break
             yield replace(waiting.popleft(), frame=frame)
         if not decoded:
-            causes = [*assembler.problems(), *reversed(self.warnings), "it holds no images"]
+            causes = [failure] if failure else [*assembler.problems(), "it holds no images"]
             raise BagError(f"no frame of {self.bag.path} can be used: {causes[0]}")
         if clock.jumps:
-            self.warn(f"the clock jumps back {clock.jumps} times; tracks restart there")
+            self.warn(f"the clock jumps back ({clock.jumps} in all); tracks restart there")
         if unpaired := assembler.counts["image"] - assembler.counts["pairs"]:
             self.warn(f"{unpaired} of {assembler.counts['image']} images have no partner in time")
         yield from waiting
-
-    def _is_last_try(self, assembler: FrameAssembler) -> bool:
-        return assembler.counts["pairs"] >= min(_PATIENCE, self.images)
-
-    def _decode(self, pair: Pair, give_up: bool) -> Frame | None:
-        try:
-            return pair.decode(self.warn)
-        except CameraError as error:
-            if give_up:
-                raise
-            self.warn(f"frames left out: {error}")
-            return None
 
     def _choose_topics(self) -> CameraTopics:
         given = self._options

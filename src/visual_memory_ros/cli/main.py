@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from visual_memory_ros.cli.terminal import printable
 from visual_memory_ros.errors import VisualMemoryError
 
 COMMANDS = {
@@ -44,7 +45,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except (VisualMemoryError, OSError) as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(printable(str(error))) from error
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

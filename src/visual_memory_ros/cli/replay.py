@@ -8,6 +8,7 @@ import click
 
 from visual_memory_ros.cli.camera_options import camera_options, chosen_camera
 from visual_memory_ros.cli.start_up import collect_less
+from visual_memory_ros.cli.terminal import printable
 from visual_memory_ros.features.profiles import PROFILES
 
 PATH = click.Path(path_type=Path)
@@ -71,7 +72,7 @@ def command(
         )
     )
     for warning in summary["warnings"]:
-        click.echo(f"Warning: {warning}", err=True)
+        click.echo(f"Warning: {printable(warning)}", err=True)
     click.echo("\n".join(_lines(summary, out)))
     if fail_below is not None:
         least, accuracy = fail_below * (100 if fail_below <= 1 else 1), summary["accuracy"] or 0

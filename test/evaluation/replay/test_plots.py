@@ -30,7 +30,7 @@ def test_the_learning_figure_has_a_line_for_each_category_and_words_that_do_not_
     words = [Utterance(t, "label", "red cup", "unknown") for t in range(99)]
     figure = plots.learning_figure(growth, words, [Run(1, 9, "", "learning")])
     nodes, features = ([line.label for line in panel["lines"]] for panel in figure["panels"])
-    assert (nodes, features) == (["category nodes 196", "object nodes 98"], ["red 9", "cup 9"])
+    assert (nodes, features) == (["category nodes 196", "object nodes 98"], ["cup 9", "red 9"])
     assert len({line.label_y for line in figure["panels"][1]["lines"]}) == 2
     assert 20 < len(figure["words"]) == 99 - figure["words_left_out"] < 50
     assert len(figure["spans"]) == 1

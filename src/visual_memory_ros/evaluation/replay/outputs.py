@@ -1,6 +1,7 @@
 """The files that a replay writes for each frame. It replaces only what a replay wrote."""
 
 import json
+import os
 from pathlib import Path
 from typing import Self
 
@@ -22,6 +23,8 @@ class OutputError(VisualMemoryError):
 
 def check_destinations(out: Path, masks: bool, save_memory: Path | None) -> None:
     """Before the run, so that none is wasted."""
+    if out.exists() and not out.is_dir():
+        raise OutputError(f"{out} is a file; give --out a folder")
     if masks and not (out / _OWN_MASKS).exists() and any((out / "masks").glob(_MASK_FILES)):
         raise OutputError(f"{out / 'masks'} holds masks that no replay wrote; choose another --out")
     if save_memory is None:
@@ -31,6 +34,8 @@ def check_destinations(out: Path, masks: bool, save_memory: Path | None) -> None
     if save_memory.resolve() in [(out / n).resolve() for n in (SUMMARY, REPORT, FIGURE, FRAMES)]:
         raise OutputError(f"{save_memory} is a file of results; give --save-memory another name")
     save_memory.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(save_memory.parent, os.W_OK):
+        raise OutputError(f"{save_memory.parent} is read-only; give --save-memory another place")
 
 
 class FrameWriter:

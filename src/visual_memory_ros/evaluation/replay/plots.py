@@ -19,6 +19,7 @@ TIMELINE_SLOTS = 200
 MATRIX_LABELS = 20
 PLOTTED_CATEGORIES = 16
 
+_OTHERS = "(others)"
 _WIDTH, _LEFT, _RIGHT = 1000, 56, 850
 _PANEL, _GAP = 140, 34
 _TEXT_HEIGHT = 13
@@ -35,8 +36,9 @@ _INKS = {
 }
 
 
-def clock(seconds: float) -> str:
-    return f"{seconds:.10g} s" if seconds < 120 else f"{seconds // 60:.0f}:{seconds % 60:02.0f}"
+def clock(seconds: float, duration: float) -> str:
+    """In seconds for a short recording, else in minutes and seconds."""
+    return f"{seconds:.10g} s" if duration < 120 else f"{seconds // 60:.0f}:{seconds % 60:02.0f}"
 
 
 def timeline(truth: Sequence[Run], answers: Sequence[Run], duration: float) -> list[dict[str, Any]]:
@@ -46,7 +48,7 @@ def timeline(truth: Sequence[Run], answers: Sequence[Run], duration: float) -> l
     length = next((n for n in lengths if n * TIMELINE_ROWS >= duration), longest)
     return [
         {
-            "ticks": [clock(start + length * fifth / 5) for fifth in range(5)],
+            "ticks": [clock(start + length * fifth / 5, duration) for fifth in range(5)],
             "truth": _lane(truth, start, length),
             "answers": _lane(answers, start, length),
         }
@@ -80,17 +82,22 @@ def matrix(counts: Counter[tuple[str, str]]) -> dict[str, Any]:
     for (truth, answer), frames in counts.items():
         totals[truth] += frames
         mistakes[truth] += 0 if _agree(truth, answer) else frames
-    special = (STRANGER, UNKNOWN, NOTHING)
+    special = (STRANGER, _OTHERS, UNKNOWN, NOTHING)
 
     def in_order(labels: Iterable[str]) -> list[str]:
         return sorted(labels, key=lambda t: (t in special, t == NOTHING, natural_order(t)))
 
     rows = in_order(label for label, _ in mistakes.most_common(MATRIX_LABELS))
-    given = Counter({a: n for (truth, a), n in counts.items() if truth in rows and a not in rows})
-    columns = in_order({*rows, *dict(given.most_common(MATRIX_LABELS // 2))} - {STRANGER})
-    cells = [
-        [(counts[t, a], counts[t, a] / totals[t], _agree(t, a)) for a in columns] for t in rows
-    ]
+    shown = {pair: frames for pair, frames in counts.items() if pair[0] in rows}
+    given: Counter[str] = Counter()
+    for (_, answer), frames in shown.items():
+        given[answer] += 0 if answer in rows else frames
+    named = {*rows, *dict(given.most_common(MATRIX_LABELS // 2)), UNKNOWN, NOTHING}
+    cut: Counter[tuple[str, str]] = Counter()
+    for (truth, answer), frames in shown.items():
+        cut[truth, answer if answer in named else _OTHERS] += frames
+    columns = in_order({*rows, *(answer for _, answer in cut)} - {STRANGER})
+    cells = [[(cut[t, a], cut[t, a] / totals[t], _agree(t, a)) for a in columns] for t in rows]
     return {"columns": columns, "rows": list(zip(rows, cells, strict=True)), "of": len(totals)}
 
 
@@ -139,7 +146,7 @@ def learning_figure(
     step = _round_step(duration / 8) if duration < 120 else 60 * _round_step(max(duration / 480, 1))
     return {
         "width": _WIDTH,
-        "height": bottom + 24 + _room_for(utterance.words for utterance in utterances),
+        "height": bottom + 44 + _room_for(utterance.words for utterance in utterances),
         "left": _LEFT,
         "right": _RIGHT,
         "top": top,
@@ -148,7 +155,9 @@ def learning_figure(
         "spans": _joined((x(r.start), x(r.end)) for r in runs if r.verdict == "learning"),
         "words": words,
         "words_left_out": len(utterances) - len(words),
-        "ticks": [(x(step * n), clock(step * n)) for n in range(int(duration / step) + 1)],
+        "ticks": [
+            (x(step * n), clock(step * n, duration)) for n in range(int(duration / step) + 1)
+        ],
     }
 
 
@@ -168,7 +177,7 @@ def _panel(
     def y(value: float) -> float:
         return round(top + height * (1 - value / ceiling), 1)
 
-    lines = []
+    lines: list[Line] = []
     for (label, counts), spare in zip(series.items(), cycle(_PALETTE)):
         # Lines at the same count run side by side, so that none hides another.
         values = [

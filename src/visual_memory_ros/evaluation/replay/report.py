@@ -34,7 +34,7 @@ def write_report(out: Path, summary: Mapping[str, Any], session: Session) -> Non
     page = templates.get_template(outputs.REPORT).render(
         summary=summary,
         title=_title(session.recording.bag.path),
-        duration=plots.clock(round(summary["duration"])),
+        duration=plots.clock(round(summary["duration"]), summary["duration"]),
         drawing=drawing,
         timeline=plots.timeline(_truth(session), history.runs, summary["duration"]),
         matrices={group: plots.matrix(n) for group, n in session.scorer.confusions.items()},

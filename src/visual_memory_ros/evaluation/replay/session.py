@@ -57,6 +57,11 @@ class Session:
         self._pipeline.finish()
         self._seconds["consolidation"][-1] += perf_counter() - started
         self.history.sample(self._latest.t)
+        if not self._frames["with_object"]:
+            self.recording.warn(
+                "no object was found in any frame; it must come into view, and with depth lie "
+                "between the parameters min_distance and max_distance"
+            )
         for test in self.scorer.tests.values():
             if not test.frames:
                 self.recording.warn(

@@ -119,18 +119,11 @@ class Rectifier:
         )
         return resample(_remap(image, sources), size)
 
-    def depth_window(self, depth: Floats, box: Box, size: Size) -> Floats:
-        """Like `window`, for a registered depth image of any size; depths are never blended."""
-        x, y, width, height = box
-        columns = (x + (np.arange(size[0]) + 0.5) * width / size[0]).astype(np.intp)
-        rows = (y + (np.arange(size[1]) + 0.5) * height / size[1]).astype(np.intp)
-        scale = np.divide(size_of(depth), self._raw_size).astype(np.float32)
-        if self._already_rectified:
-            rows = ((rows + 0.5) * scale[1]).astype(np.intp)
-            return depth[rows].take(((columns + 0.5) * scale[0]).astype(np.intp), axis=1)
-        sources = self._map[rows].take(columns, axis=1)
-        sources = cv2.transform(sources, np.column_stack([np.diag(scale), scale / 2 - 0.5]))
-        return _remap(depth, sources, cv2.INTER_NEAREST)
+    def depth_overview(self, depth: Floats) -> Floats:
+        """For a registered depth image of any size. Depths are picked, never blended."""
+        scale = np.divide(size_of(depth), self.overview_size)
+        to_depth = np.column_stack([np.diag(scale), scale / 2 - 0.5])
+        return _remap(depth, cv2.transform(self._overview_map, to_depth), cv2.INTER_NEAREST)
 
     @cached_property
     def _map(self) -> Floats:

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Mask
+from visual_memory_ros.arrays import Floats, Ids, Mask
 from visual_memory_ros.attention.depth_map import DepthMap
 from visual_memory_ros.morphology import inner_radii
 
@@ -35,23 +35,36 @@ class Region:
     held: bool
 
 
-def find_region(blob: Mask, depth: DepthMap, max_size: float) -> Region:
+def held_region(blob: Mask, depth: DepthMap, max_size: float) -> Region:
+    """For a blob that may be an arm with the object at its tip."""
     rows, columns = np.nonzero(blob)
-    points = depth.points(rows, columns)
-    z, radii = points[2], inner_radii(blob)[blob]
-    root = _root(points, radii, depth.at_border(rows, columns), max_size)
-    head = np.ones(len(z), np.bool_)
-    if root is not None:
-        reach = _distances(points, points[:, root].mean(axis=1))
-        distance = float(np.median(z[reach >= reach.max() - GRIP_LENGTH]))
-        off = np.abs(z - distance)
-        level = off <= max(1.5 * DEPTH_OF_FIGURE, off.min())
-        pixel = distance / depth.pinhole.fx
-        along = np.hypot(columns - columns[root].mean(), rows - rows[root].mean()) * pixel
-        from_tip = along[level].max() - along
-        head = level & (from_tip <= _head_length(from_tip[level], pixel, max_size))
-    rows, columns, z, weights = rows[head], columns[head], z[head], radii[head] ** 2
-    distance = float(np.median(z[weights >= weights.mean() * 0.99]))
+    points, radii = depth.points(rows, columns), inner_radii(blob)
+    root = _root(points, radii[rows, columns], depth.at_border(rows, columns), max_size)
+    if root is None:
+        return whole_region(blob, depth)
+    reach = _distances(points, points[:, root].mean(axis=1))
+    distance = float(np.median(points[2, reach >= reach.max() - GRIP_LENGTH]))
+    off = np.abs(points[2] - distance)
+    level = off <= max(1.5 * DEPTH_OF_FIGURE, off.min())
+    pixel = distance / depth.pinhole.fx
+    along = np.hypot(columns - columns[root].mean(), rows - rows[root].mean()) * pixel
+    from_tip = along[level].max() - along
+    head = level & (from_tip <= _head_length(from_tip[level], pixel, max_size))
+    return _region(blob, depth, radii, rows[head], columns[head], held=True)
+
+
+def whole_region(blob: Mask, depth: DepthMap) -> Region:
+    rows, columns = np.nonzero(blob)
+    return _region(blob, depth, inner_radii(blob), rows, columns, held=False)
+
+
+def _region(
+    blob: Mask, depth: DepthMap, radii: Floats, rows: Ids, columns: Ids, *, held: bool
+) -> Region:
+    """`rows` and `columns` are the head's."""
+    weights = radii[rows, columns] ** 2
+    thick = depth.metres[rows, columns][weights >= 0.99 * weights.mean()]
+    distance = float(np.sort(thick)[len(thick) // 2])
     painted = np.zeros(blob.shape, np.float32)
     painted[rows, columns] = weights
     return Region(
@@ -61,7 +74,7 @@ def find_region(blob: Mask, depth: DepthMap, max_size: float) -> Region:
         middle=(float(columns @ weights / weights.sum()), float(rows @ weights / weights.sum())),
         extent=float(max(np.ptp(columns), np.ptp(rows)) + 1),
         distance=distance,
-        held=root is not None,
+        held=held,
     )
 
 
@@ -103,7 +116,12 @@ def _head_length(from_tip: Floats, pixel: float, max_size: float) -> float:
     if len(usable) <= first + 1:
         return max_size
     widest = np.maximum.accumulate(usable)
-    neck = first + int(np.argmin((usable / widest)[first:]))
+    narrowing = usable / widest
+    # A waist of the object is followed by more object, or by the hand; a wrist only by the arm.
+    follows = np.maximum.accumulate(usable[::-1])[::-1]
+    wrists = first + np.flatnonzero(((narrowing < 0.65) & (follows < 1.6 * usable))[first:])
+    start, stop = (wrists[0], wrists[0] + 4) if len(wrists) else (first, len(usable))
+    neck = start + int(np.argmin(narrowing[start:stop]))
     wide = np.flatnonzero(usable[:neck] > 1.3 * usable[neck] + 0.05 * widest[neck])
     if len(wide) == 0:
         return GRIP_LENGTH if len(widths) * step > 0.2 else max_size

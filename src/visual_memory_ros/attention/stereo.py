@@ -1,7 +1,7 @@
 """Depth from a stereo pair, whichever way round its calibration and its eyes are."""
 
 import math
-from typing import cast
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -9,12 +9,15 @@ import numpy as np
 from visual_memory_ros.arrays import Floats, Pixels
 from visual_memory_ros.attention.depth_map import DepthMap
 from visual_memory_ros.attention.errors import AttentionError
+from visual_memory_ros.attention.flow import follow_corners
 from visual_memory_ros.attention.matching import match
 from visual_memory_ros.attention.rectification import Rectifier, is_calibrated, size_of
 from visual_memory_ros.camera.frame import Calibration, Frame
 
 MAX_DISPARITIES = 80
 """Half the overview's width: the eyes share too little of anything nearer."""
+RECHECK = 4
+"""Frames between tries with the eyes the other way round, until the scene has told."""
 
 
 def baseline(left: Calibration | None, right: Calibration | None) -> float:
@@ -39,75 +42,78 @@ def baseline(left: Calibration | None, right: Calibration | None) -> float:
     return metres
 
 
+class _Fit(NamedTuple):
+    disparity: Floats
+    gain: float
+    """How much brighter the left eye sees."""
+    explained: float
+    """The share of the left image that has its like in the right."""
+
+
 class Stereo:
-    """Depth of the overview. Finer matching gave no better masks: colour finds the outline."""
+    """Depth of the overview. Finer matching gives no better masks: colour finds the outline."""
 
     def __init__(self, frame: Frame, right: Pixels, left: Rectifier, min_distance: float) -> None:
         metres = baseline(frame.calibration, frame.right_calibration)
-        self._right = Rectifier(frame.right_calibration, size_of(right), like=left)
-        self._swapped: bool | None = None
-        self._gain = 0.0
-        self._at_one_metre = left.overview_pinhole.fx * metres
         self._lens = left.overview_pinhole
+        self._right = Rectifier(frame.right_calibration, size_of(right), like=left)
+        self._at_one_metre = self._lens.fx * metres
         self._count = min(MAX_DISPARITIES, math.ceil(self._at_one_metre / min_distance) + 1)
+        self._gain = 0.0
+        self._swapped = False
+        self._until_recheck: int | None = 0
 
     def depth(self, overview: Pixels, raw_right: Pixels) -> DepthMap:
-        left, right = _grey(overview), self._right.overview(raw_right)
-        self._gain = self._gain or float((left.mean() + 1) / (right.mean() + 1))
-        if self._swapped is None:
-            self._swapped = _eyes_swapped(left, self._exposed(right))
-        for _ in range(2):
-            disparity = self._match(left, right)
-            used, self._gain = self._gain, self._measured_gain(left, right, disparity)
-            if abs(self._gain / used - 1) < 0.02:
-                break
-        metres = np.float32(self._at_one_metre) / np.maximum(disparity, np.float32(0.1))
-        return DepthMap(metres, self._lens, 1 / self._at_one_metre, bool(self._swapped))
+        left = cast("Pixels", cv2.cvtColor(overview, cv2.COLOR_BGR2GRAY))
+        right = self._right.overview(raw_right)
+        gain = self._gain or float((left.mean() + 1) / (right.mean() + 1))
+        fit = self._fit(left, right, gain, self._swapped)
+        if abs(fit.gain / gain - 1) > 0.02:
+            fit = self._fit(left, right, fit.gain, self._swapped)
+        if self._until_recheck == 0:
+            fit = self._better_way_round(left, right, fit)
+        elif self._until_recheck is not None:
+            self._until_recheck -= 1
+        self._gain = fit.gain
+        metres = np.float32(self._at_one_metre) / np.maximum(fit.disparity, np.float32(0.1))
+        return DepthMap(metres, self._lens, 1 / self._at_one_metre, self._swapped)
 
-    def _match(self, left: Pixels, right: Pixels) -> Floats:
-        if self._swapped:  # Mirrored, a swapped pair is an ordinary one.
-            return match(np.fliplr(left).copy(), self._exposed(np.fliplr(right)), self._count)[
-                :, ::-1
-            ]
-        return match(left, self._exposed(right), self._count)
-
-    def _exposed(self, right: Pixels) -> Pixels:
-        """The right image as bright as the left."""
-        return cast("Pixels", cv2.convertScaleAbs(right, alpha=self._gain))
-
-    def _measured_gain(self, left: Pixels, right: Pixels, disparity: Floats) -> float:
+    def _fit(self, left: Pixels, right: Pixels, gain: float, swapped: bool) -> _Fit:
+        # Mirrored, a swapped pair is an ordinary one.
+        step = -1 if swapped else 1
+        left, right = np.ascontiguousarray(left[:, ::step]), right[:, ::step]
+        disparity = match(left, _brightened(right, gain), self._count)
         rows, columns = (4 * index for index in np.nonzero(disparity[::4, ::4] >= 0))
-        shifts = np.rint(disparity[rows, columns]).astype(np.intp) * (1 if self._swapped else -1)
-        there = right[rows, np.clip(columns + shifts, 0, left.shape[1] - 1)]
         here = left[rows, columns]
+        there = right[rows, np.maximum(columns - disparity[rows, columns] + 0.5, 0).astype(np.intp)]
         usable = (np.minimum(here, there) > 15) & (np.maximum(here, there) < 250)
-        if np.count_nonzero(usable) < 30:
-            return self._gain
-        return float(np.median(here[usable] / there[usable]))
+        if np.count_nonzero(usable) >= 30:
+            gain = float(np.median(here[usable] / there[usable]))
+        explained = np.count_nonzero(np.abs(here - gain * there) < 5) / left[::4, ::4].size
+        return _Fit(disparity[:, ::step], gain, explained)
+
+    def _better_way_round(self, left: Pixels, right: Pixels, fit: _Fit) -> _Fit:
+        """Calibrations don't tell swapped eyes from a baseline of the wrong sign; images do."""
+        other = self._fit(left, right, fit.gain, not self._swapped)
+        if max(fit.explained, other.explained) < 0.6:
+            _check_rows(left, _brightened(right, fit.gain))
+        lead = other.explained - fit.explained
+        sure = abs(lead) > 0.1 and max(fit.explained, other.explained) > 0.5
+        self._until_recheck = None if sure else RECHECK
+        if lead < 0.03:
+            return fit
+        self._swapped = not self._swapped
+        return other
 
 
-def _grey(image: Pixels) -> Pixels:
-    return cast("Pixels", cv2.cvtColor(image, cv2.COLOR_BGR2GRAY))
+def _brightened(image: Pixels, gain: float) -> Pixels:
+    return cast("Pixels", cv2.convertScaleAbs(image, alpha=gain))
 
 
-def _eyes_swapped(left: Pixels, right: Pixels) -> bool | None:
-    """Tells from the way in which corners shift between the eyes; None if they don't tell."""
-    corners = cv2.goodFeaturesToTrack(left, 80, 0.02, 5)
-    if corners is None:
-        return None
-    there, found, _ = cv2.calcOpticalFlowPyrLK(
-        left, right, corners, corners.copy(), winSize=(11, 11)
-    )
-    back, _, _ = cv2.calcOpticalFlowPyrLK(right, left, there, there.copy(), winSize=(11, 11))
-    sure = (found.ravel() > 0) & (np.abs(back - corners).max(axis=(1, 2)) < 0.5)
-    across, down = (there - corners)[sure, 0].T
-    if len(down) >= 25 and np.mean(np.abs(down) > 1.5) > 0.8:
+def _check_rows(left: Pixels, right: Pixels) -> None:
+    corners, there = follow_corners(left, right, np.ones(left.shape, np.bool_))
+    if len(corners) >= 20 and np.mean(np.abs(there - corners)[:, 1] > 1.5) > 0.8:
         raise AttentionError(
             "the rows of the two eyes don't line up after rectifying; check that each image "
             "topic goes with its own CameraInfo and isn't rectified already, or calibrate again"
         )
-    level = across[np.abs(down) < 1]
-    usual, swapped = int(np.sum(level < -0.5)), int(np.sum(level > 0.5))
-    if max(usual, swapped) < 8 + 4 * min(usual, swapped):
-        return None
-    return swapped > usual

@@ -8,12 +8,16 @@ import numpy as np
 
 from visual_memory_ros.arrays import Floats, Mask
 from visual_memory_ros.morphology import grow, inner_radii
-from visual_memory_ros.segregation.materials import SLICE, find_materials, hand_among
+from visual_memory_ros.segregation.materials import SLICE, find_materials, hand_among, skin_likeness
 
 PALM = 2.1
 """Times the arm's width that a hand can have; anything wider is the object."""
 LIMB = 0.6
 """The share of the figure's length that can be arm and hand alone."""
+NARROWEST = 0.18
+"""Of the crop: a wrist that seems narrower is foreshortened or partly hidden."""
+WIDEST = 0.36
+"""Of the crop: what is wider where it leaves, and is no skin, is the object itself."""
 RECEDED = 0.07
 """Metres behind the object from which the figure is an arm on its way to a body."""
 
@@ -28,6 +32,7 @@ class Arm:
     """On the arm's course, before it meets the object."""
     sample: Mask
     """Pixels that show the hand's skin or glove."""
+    like_skin: bool
     past_limb: Floats
     """In widths of the arm, from where the hand meets the object."""
     aside: Floats
@@ -44,7 +49,8 @@ def entries(figure: Mask, relief: Floats) -> Mask:
         if np.count_nonzero(rim) >= 20:
             return rim
     behind = relief[figure & (relief > RECEDED / 2)]
-    if np.count_nonzero(behind > RECEDED) < 10:
+    runs_on = grow(figure, 4) & (relief > 0.115) & (relief < 0.25)
+    if np.count_nonzero(behind > RECEDED) < 10 or np.count_nonzero(runs_on) < 10:
         return rim
     return figure & (relief >= max(RECEDED, np.percentile(behind, 75)))
 
@@ -62,7 +68,10 @@ def follow_arm(figure: Mask, entry: Mask, tones: Floats) -> Arm | None:
     slices = (along / SLICE).astype(np.intp)
     thickest = np.zeros(slices.max() + 1, np.float32)
     np.maximum.at(thickest, slices, radii)
-    width = max(2 * float(np.median(thickest[2:7] if len(thickest) > 6 else thickest)), 6.0)
+    width = max(
+        2 * float(np.median(thickest[2:7] if len(thickest) > 6 else thickest)),
+        NARROWEST * max(figure.shape),
+    )
     corridor = aside < 0.5 * width + 0.35 * along + 4
     wide = np.flatnonzero(np.bincount(slices[corridor]) > PALM * width * SLICE)
     limb = max(min(wide[0] if len(wide) else len(thickest), int(LIMB * len(thickest))), 2)
@@ -71,7 +80,8 @@ def follow_arm(figure: Mask, entry: Mask, tones: Floats) -> Arm | None:
     materials = find_materials(tones[:, core], slices[core], limb)
     hand = hand_among(materials, tones, slices, width / SLICE)
     sample = (slices >= hand.first) & (slices < hand.stop) & (depth > 0.3) & corridor
-    if np.count_nonzero(sample) < 8:
+    like_skin = skin_likeness(hand.tone) > 0.2
+    if np.count_nonzero(sample) < 8 or (width > WIDEST * max(figure.shape) and not like_skin):
         return None
     towards = points[:, sample].mean(axis=1) - root
     if (length := math.hypot(*towards)) > 0.7 * width:
@@ -82,6 +92,7 @@ def follow_arm(figure: Mask, entry: Mask, tones: Floats) -> Arm | None:
         sleeve=((past_cuff < 0.2) & (aside < 1.3)) | (past_cuff < -0.5) | (past_limb < -1.5),
         limb=(past_limb < 0) & (aside < 0.9),
         sample=sample,
+        like_skin=like_skin,
         past_limb=past_limb,
         aside=aside,
         thickness=radii / width,

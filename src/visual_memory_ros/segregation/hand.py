@@ -38,7 +38,7 @@ class HandRemover:
         arm = follow_arm(figure, entries(figure, relief), tones)
         if arm is None:
             return figure
-        hand, thing, prior = _seeds(canvas, figure, arm, _unlikeness(tones, tones[:, arm.sample]))
+        hand, thing, prior = _seeds(canvas, figure, arm, tones)
         if not (hand.any() and thing.any()):
             return figure
         self._model.fit(canvas.maps, thing, hand, STEPS)
@@ -51,8 +51,9 @@ class HandRemover:
         return kept & (without_slivers | ~grow(taken, 2))
 
 
-def _seeds(canvas: Canvas, figure: Mask, arm: Arm, unlike: Floats) -> tuple[Mask, Mask, Floats]:
+def _seeds(canvas: Canvas, figure: Mask, arm: Arm, tones: Floats) -> tuple[Mask, Mask, Floats]:
     """Sure hand and sure object as images, and for the figure's pixels a prior for the object."""
+    unlike = _unlikeness(tones, tones[:, arm.sample])
     matching = _painted(figure, (unlike < MATCH) & (arm.past_limb < 2))
     passable = _painted(figure, arm.limb) | (canvas.edges() < 0.7)
     hand = connected_to(shrink(matching & passable, 1), _painted(figure, arm.sample))
@@ -64,7 +65,8 @@ def _seeds(canvas: Canvas, figure: Mask, arm: Arm, unlike: Floats) -> tuple[Mask
         elsewhere = far & ~about_hand & (unlike > MATCH)
         prior = np.clip(arm.past_limb - 1, -0.3, 0.3) * ~differs
     else:  # The object has the hand's colour, so only their places can tell them apart.
-        hand &= _painted(figure, (arm.past_limb < 0.3) & (arm.aside < 0.9))
+        # If that is no skin either, the hand may well be the object's own neck or handle.
+        hand &= _painted(figure, (arm.past_limb < 0.3) & (arm.aside < 0.9) & arm.like_skin)
         elsewhere = far | (arm.aside > 1.3)
         prior = np.clip(np.maximum(arm.past_limb - 0.6, arm.aside - 0.9), -1, 1)
     thing = shrink(_painted(figure, differs), 1) | _painted(figure, beyond & elsewhere)

@@ -26,6 +26,11 @@ class Material(NamedTuple):
     tone: Floats
 
 
+def skin_likeness(tone: Floats) -> float:
+    """From 0 to 1."""
+    return 1 / (1 + (math.dist(tone[1:], SKIN) / SKIN_SPREAD) ** 4)
+
+
 def find_materials(tones: Floats, slices: Ids, count: int) -> list[Material]:
     """Those of the first `count` slices, from some pixels' tones (3, n) and slice numbers."""
     pixels = np.maximum(np.bincount(slices, minlength=count)[:count], 1)
@@ -56,10 +61,11 @@ def hand_among(materials: list[Material], tones: Floats, slices: Ids, width: flo
         alike = np.einsum("ij,ij->j", offsets, offsets) < 1.5**2
         profiles.append(np.bincount(slices[alike], minlength=len(areas)))
         holding.append((areas - profiles[-1])[stop:].sum() / (width * SLICE) ** 2)
-        skin = 1 / (1 + (math.dist(tone[1:], SKIN) / SKIN_SPREAD) ** 4)
         length = 2 * (stop - first) / width
         late = max(0.0, first / len(areas) - LATE)
-        merits.append(4 * skin + 1.5 * min(holding[-1], 1) + min(length, 1) - 20 * late)
+        merits.append(
+            4 * skin_likeness(tone) + 1.5 * min(holding[-1], 1) + min(length, 1) - 20 * late
+        )
     best = int(np.argmax(merits))
     next_holds = best + 1 < len(materials) and holding[best + 1] > 1.6
     gloved = next_holds and _is_wrist(materials[best], profiles[best], areas)

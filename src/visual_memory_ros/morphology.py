@@ -1,11 +1,12 @@
 """Operations on boolean masks that attention and segregation share."""
 
+from functools import cache
 from typing import cast
 
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Mask
+from visual_memory_ros.arrays import Floats, Ids, Mask
 
 
 def grow(mask: Mask, radius: int) -> Mask:
@@ -45,6 +46,7 @@ def main_parts(mask: Mask, share: float) -> Mask:
     return cast("Mask", (areas >= share * areas.max()).take(labels))
 
 
+@cache
 def _disc(radius: int) -> "cv2.typing.MatLike":
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1, 2 * radius + 1))
 
@@ -52,3 +54,10 @@ def _disc(radius: int) -> "cv2.typing.MatLike":
 def overlap(one: Mask, other: Mask) -> float:
     """Intersection over union."""
     return np.count_nonzero(one & other) / max(1, np.count_nonzero(one | other))
+
+
+def coordinates(mask: Mask) -> tuple[Ids, Ids]:
+    """Rows and columns of the pixels that are set; several times as fast as `np.nonzero`."""
+    members = np.flatnonzero(mask)
+    rows = members // mask.shape[1]
+    return rows, members - rows * mask.shape[1]

@@ -16,16 +16,17 @@ CHANGE = 13
 def sharpen(hypothesis: Mask, crop: Pixels, empty: Pixels) -> Mask:
     """What covers the `empty` scene in `crop` if that agrees with `hypothesis`, else that."""
     ground = ~grow(hypothesis, 3)
-    if ground.mean() < 0.1:
+    area = np.count_nonzero(ground)
+    if area < 0.1 * ground.size:
         return hypothesis
     now, before = (cv2.mean(each, ground.view(np.uint8))[:3] for each in (crop, empty))
     relit = cv2.transform(empty, np.diag(np.add(now, 1) / np.add(before, 1)))
     blue, green, red = cv2.split(cv2.absdiff(cv2.blur(crop, (3, 3)), cv2.blur(relit, (3, 3))))
     difference = cv2.max(cv2.max(blue, green), red)
-    # A strong edge is blurred into its surroundings; half its height is where it lies.
+    # A strong edge is blurred into its surroundings; its foot is not a change.
     strongest = cv2.dilate(difference, np.ones((5, 5), np.uint8))
     changed = (difference > CHANGE) & (difference > strongest // 3)
-    if changed[ground].mean() > 0.12:
+    if np.count_nonzero(changed & ground) > 0.12 * area:
         return hypothesis
     changed = connected_to(changed, hypothesis)
     if overlap(changed, hypothesis) < 0.55:

@@ -8,7 +8,8 @@ from visual_memory_ros.attention.depth_map import DepthMap
 from visual_memory_ros.attention.parameters import AttentionParameters
 from visual_memory_ros.attention.surfaces import on_surfaces
 from visual_memory_ros.compiled import compiled
-from visual_memory_ros.morphology import grow, inner_radii, shrink
+from visual_memory_ros.median import median
+from visual_memory_ros.morphology import coordinates, grow, inner_radii, shrink
 
 MIN_AREA = 0.0012
 """Square metres: a matchbox."""
@@ -53,14 +54,14 @@ def _before_bulk(silhouette: Mask, measured: Mask, depth: DepthMap, size: float)
     """If a thing is too thick for an object, the distance within which it may be holding one."""
     if not measured.any():
         return None
-    distance = float(np.median(depth.metres[measured]))
+    distance = float(median(depth.metres[measured]))
     thickness = 2 * inner_radii(silhouette).max() * distance / depth.pinhole.fx
     return distance - CLEARANCE if thickness > size else None
 
 
 def _before_root(mask: Mask, depth: DepthMap) -> float | None:
     """If a thing leaves the image far behind its front, the distance that parts the two."""
-    rows, columns = np.nonzero(mask)
+    rows, columns = coordinates(mask)
     z = depth.metres[rows, columns]
     leaving = z[depth.at_border(rows, columns)]
     if len(leaving) == 0 or leaving.min() < z.min() + 0.3:

@@ -55,14 +55,13 @@ def is_calibrated(calibration: Calibration | None) -> bool:
 
 def resample(image: Image, size: Size) -> Image:
     """Resizes with little aliasing, at a cost set by `size` rather than by the image."""
-    factor = min(4, round(image.shape[1] / size[0]))
-    if factor > 1:
-        # OpenCV averages areas quickly only when halving.
-        factor = 4 if factor > 2 else 2
-        image = cast("Image", cv2.resize(image, (size[0] * factor, size[1] * factor)))
-        if factor == 4:
-            image = cast("Image", cv2.resize(image, (size[0] * 2, size[1] * 2)))
-    return cast("Image", cv2.resize(image, size))
+    ratio = image.shape[1] / size[0]
+    # OpenCV averages areas quickly only when halving.
+    for factor in (4, 2, 1):
+        step = size[0] * factor, size[1] * factor
+        if (factor == 1 or ratio > 0.75 * factor) and step != size_of(image):
+            image = cast("Image", cv2.resize(image, step))
+    return image
 
 
 class Rectifier:

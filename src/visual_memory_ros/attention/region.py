@@ -7,7 +7,8 @@ import numpy as np
 
 from visual_memory_ros.arrays import Floats, Ids, Mask
 from visual_memory_ros.attention.depth_map import DepthMap
-from visual_memory_ros.morphology import inner_radii
+from visual_memory_ros.median import median
+from visual_memory_ros.morphology import coordinates, inner_radii
 
 SLICE = 0.015
 """Metres of arm in each step of its profile."""
@@ -37,13 +38,13 @@ class Region:
 
 def held_region(blob: Mask, depth: DepthMap, max_size: float) -> Region:
     """For a blob that may be an arm with the object at its tip."""
-    rows, columns = np.nonzero(blob)
+    rows, columns = coordinates(blob)
     points, radii = depth.points(rows, columns), inner_radii(blob)
     root = _root(points, radii[rows, columns], depth.at_border(rows, columns), max_size)
     if root is None:
         return whole_region(blob, depth)
     reach = _distances(points, points[:, root].mean(axis=1))
-    distance = float(np.median(points[2, reach >= reach.max() - GRIP_LENGTH]))
+    distance = float(median(points[2, reach >= reach.max() - GRIP_LENGTH]))
     off = np.abs(points[2] - distance)
     level = off <= max(1.5 * DEPTH_OF_FIGURE, off.min())
     pixel = distance / depth.pinhole.fx
@@ -54,7 +55,7 @@ def held_region(blob: Mask, depth: DepthMap, max_size: float) -> Region:
 
 
 def whole_region(blob: Mask, depth: DepthMap) -> Region:
-    rows, columns = np.nonzero(blob)
+    rows, columns = coordinates(blob)
     return _region(blob, depth, inner_radii(blob), rows, columns, held=False)
 
 
@@ -64,7 +65,7 @@ def _region(
     """`rows` and `columns` are the head's."""
     weights = radii[rows, columns] ** 2
     thick = depth.metres[rows, columns][weights >= 0.99 * weights.mean()]
-    distance = float(np.sort(thick)[len(thick) // 2])
+    distance = float(median(thick))
     painted = np.zeros(blob.shape, np.float32)
     painted[rows, columns] = weights
     return Region(

@@ -13,6 +13,7 @@ from visual_memory_ros.attention.flow import follow_corners
 from visual_memory_ros.attention.matching import match
 from visual_memory_ros.attention.rectification import Rectifier, is_calibrated, size_of
 from visual_memory_ros.camera.frame import Calibration, Frame
+from visual_memory_ros.median import median
 
 MAX_DISPARITIES = 80
 """Half the overview's width: the eyes share too little of anything nearer."""
@@ -88,7 +89,7 @@ class Stereo:
         there = right[rows, np.maximum(columns - disparity[rows, columns] + 0.5, 0).astype(np.intp)]
         usable = (np.minimum(here, there) > 15) & (np.maximum(here, there) < 250)
         if np.count_nonzero(usable) >= 30:
-            gain = float(np.median(here[usable] / there[usable]))
+            gain = float(median(here[usable] / there[usable]))
         explained = np.count_nonzero(np.abs(here - gain * there) < 5) / left[::4, ::4].size
         return _Fit(disparity[:, ::step], gain, explained)
 

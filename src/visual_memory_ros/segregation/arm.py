@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from visual_memory_ros.arrays import Floats, Mask
-from visual_memory_ros.morphology import grow, inner_radii
+from visual_memory_ros.median import median
+from visual_memory_ros.morphology import coordinates, grow, inner_radii
 from visual_memory_ros.segregation.materials import SLICE, find_materials, hand_among, skin_likeness
 
 PALM = 2.1
@@ -59,7 +60,7 @@ def follow_arm(figure: Mask, entry: Mask, tones: Floats) -> Arm | None:
     """None if nothing like an arm comes in. `tones` is (3, pixels of the figure)."""
     if not entry.any():
         return None
-    points = np.array(np.divmod(np.flatnonzero(figure), figure.shape[1]), np.float32)
+    points = np.array(coordinates(figure), np.float32)
     radii = inner_radii(figure)[figure]
     root = _root(entry, figure, points, radii)
     if root is None:
@@ -69,7 +70,7 @@ def follow_arm(figure: Mask, entry: Mask, tones: Floats) -> Arm | None:
     thickest = np.zeros(slices.max() + 1, np.float32)
     np.maximum.at(thickest, slices, radii)
     width = max(
-        2 * float(np.median(thickest[2:7] if len(thickest) > 6 else thickest)),
+        2 * float(median(thickest[2:7] if len(thickest) > 6 else thickest)),
         NARROWEST * max(figure.shape),
     )
     corridor = aside < 0.5 * width + 0.35 * along + 4

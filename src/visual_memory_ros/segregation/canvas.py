@@ -54,7 +54,9 @@ class Canvas:
                 slice(max(x - 6, 0), x + width + 6),
             )
             costs = self._costs[:, rows, columns].copy()
-            region[rows, columns] = smooth(evidence[rows, columns].copy(), costs, stiffness) > 0.5
+            region[rows, columns] = (
+                smooth(evidence[rows, columns].copy(), costs, float(stiffness)) > 0.5
+            )
         return region
 
     def enlarge(self, mask: Mask) -> Mask:

@@ -1,11 +1,13 @@
 """Takes the hand out of a figure. Its look is learnt anew in each track."""
 
+import math
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from visual_memory_ros.arrays import Floats, Mask
+from visual_memory_ros.median import median
 from visual_memory_ros.morphology import connected_to, grow, shrink
 from visual_memory_ros.segregation.arm import Arm, entries, follow_arm
 from visual_memory_ros.segregation.canvas import Canvas
@@ -61,7 +63,8 @@ def _seeds(canvas: Canvas, figure: Mask, arm: Arm, tones: Floats) -> tuple[Mask,
     beyond = ~arm.limb & ~arm.sleeve & (arm.thickness > 0.07)
     differs = beyond & (unlike > UNLIKE)
     far = arm.past_limb > 1
-    if differs.sum() > 0.25 * beyond.sum() and arm.thickness[about_hand].max(initial=0) < 0.95:
+    distinct = differs.sum() > (0.25 if arm.like_skin else 0.6) * beyond.sum()
+    if distinct and arm.thickness[about_hand].max(initial=0) < 0.95:
         elsewhere = far & ~about_hand & (unlike > MATCH)
         prior = np.clip(arm.past_limb - 1, -0.3, 0.3) * ~differs
     else:  # The object has the hand's colour, so only their places can tell them apart.
@@ -83,11 +86,16 @@ def _painted(figure: Mask, values: NDArray[Any]) -> NDArray[Any]:
 def _unlikeness(tones: Floats, sample: Floats) -> Floats:
     """The Mahalanobis distance from the sample, fitted without its outliers."""
     sample = sample[:, :: 1 + sample.shape[1] // 200]
-    centre = np.median(sample, axis=1, keepdims=True)
+    centre = median(sample)[:, None]
     offsets = np.linalg.norm((sample - centre) / LEAST_SPREAD[:, None], axis=0)
-    typical = (sample - centre)[:, offsets <= 2.5 * np.median(offsets)]
+    typical = (sample - centre)[:, offsets <= 2.5 * median(offsets)]
     covariance = typical @ typical.T / typical.shape[1] + np.diag(LEAST_SPREAD**2)
     tones = tones - centre
+    # Light that bounces between fingers reddens their shadows, the more so the harder it is.
+    softness = min(max(0.12 / math.sqrt(covariance[0, 0]), 0.35), 1)
+    darker = tones[0] < 0
+    tones[1] *= np.where(darker & (tones[1] > 0), softness, 1)
+    tones[2] *= np.where(darker, math.sqrt(softness), 1)
     whitened = np.linalg.cholesky(np.linalg.inv(covariance)).T @ tones
     hue = (tones[1] ** 2 + tones[2] ** 2) * np.float32((UNLIKE / OTHER_HUE) ** 2)
     return cast("Floats", np.sqrt(np.maximum(np.einsum("ij,ij->j", whitened, whitened), hue)))

@@ -44,13 +44,15 @@ _CAMERA_OF_OPTION = {
 @click.option("--info-topic", metavar="TOPIC", help="CameraInfo, if not beside the image.")
 @click.option("--right-info-topic", metavar="TOPIC", help="The same for the right image.")
 @click.option("--depth-info-topic", metavar="TOPIC", help="The same for the depth image.")
+@click.option("--max-skew", metavar="SECONDS", help="How far the stamps of a pair may differ.")
+@click.option("--rectified", metavar="HOW", help="already or not_yet.  [default: by_name]")
 @click.option("--webcam", type=click.IntRange(0), metavar="N", help="Reads /dev/videoN itself.")
 @click.option("--video", type=_EXISTING_FILE, help="Plays a video file as the camera.")
 @click.option(
     "--calibration",
     "calibration_file",
     type=_EXISTING_FILE,
-    help="A calibration file for --webcam or --video.",
+    help="A calibration in YAML, in place of the image's CameraInfo.",
 )
 @click.option("--namespace", default=NAMESPACE, show_default=True, help="Of every node.")
 @click.option(

@@ -41,6 +41,7 @@ def _action(node: PlannedNode) -> Node:
         package=PACKAGE,
         executable=node.name,
         name=node.name,
+        exec_name=node.name,
         namespace=node.namespace,
         ros_arguments=node.parameter_arguments,
         additional_env=node_environment(os.environ),

@@ -23,10 +23,10 @@ class Setup:
 
 
 _STORAGE_AND_CLOCK = ("memory_file", "profile", "use_sim_time")
-_IMAGE = ("image_topic", "info_topic")
+_IMAGE = ("image_topic", "info_topic", "rectified")
 SETUPS = {
-    "stereo": Setup("stereo", "", (*_IMAGE, "right_topic", "right_info_topic")),
-    "rgbd": Setup("rgbd", "realsense", (*_IMAGE, "depth_topic", "depth_info_topic")),
+    "stereo": Setup("stereo", "", (*_IMAGE, "right_topic", "right_info_topic", "max_skew")),
+    "rgbd": Setup("rgbd", "realsense", (*_IMAGE, "depth_topic", "depth_info_topic", "max_skew")),
     "webcam": Setup("webcam", "usb_cam", (*_IMAGE, "webcam", "video", "calibration_file")),
     "simulation": Setup("stereo", "simulation", ("seed",), (*DEFAULT_NODES, "simulator")),
 }

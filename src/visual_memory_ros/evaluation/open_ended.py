@@ -131,7 +131,7 @@ def figures(results: Mapping[str, Any]) -> dict[str, Figure]:
     upper, lower = figure.add_subplot(2, 1, 1), figure.add_subplot(2, 1, 2)
     upper.plot(learnt, [entry["accuracy"] for entry in history], ".-")
     upper.axhline(100 * PASS_MARK, color="grey", linestyle="--")
-    upper.set(ylabel="right when the teacher moved on (%)", ylim=(60, 102))
+    upper.set(ylabel="accuracy at the pass (%)", ylim=(60, 102))
     lower.plot(learnt, [entry["corrections"] for entry in history], ".-")
     lower.set(xlabel="names learnt", ylabel="corrections so far")
     for axes in (upper, lower):

@@ -143,7 +143,7 @@ def figures(results: Mapping[str, Any]) -> dict[str, Figure]:
     axes.bar_label(axes.barh(places, [errors[name] for name in worst]), fmt=" %.1f")
     axes.set_yticks(places, [name[:PLOTTED_NAME_LENGTH] for name in worst], parse_math=False)
     axes.set(
-        title=f"The {len(worst)} hardest of {len(errors)} names",
+        title="Hardest names first",
         xlabel="test photos with the wrong best name (%)",
         xlim=(0, max(1, 1.12 * errors[worst[0]])),
         ylim=(len(worst) - 0.4, -0.6),

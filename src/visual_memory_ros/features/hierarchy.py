@@ -74,7 +74,7 @@ def c1_patches(grey: Floats) -> Floats:
     height, width = c1.shape[1:]
     padded = np.zeros((ORIENTATIONS, height + S2_FIELD - 1, width + S2_FIELD - 1), np.float32)
     padded[:, 1:-1, 1:-1] = c1
-    shifted = sliding_window_view(padded, (height, width), axis=(1, 2))  # type: ignore[call-overload]
+    shifted = sliding_window_view(padded, (height, width), axis=(1, 2))
     patches: Floats = shifted.reshape(-1, height, width)
     return patches
 

@@ -28,13 +28,14 @@ def dense_sift(grey: Floats, mask: Mask) -> Floats:
 
     All windows read their cells from one set of blurred gradient maps.
     """
-    along_x = cv2.Sobel(grey, cv2.CV_32F, 1, 0, scale=1 / 8)
-    along_y = cv2.Sobel(grey, cv2.CV_32F, 0, 1, scale=1 / 8)
-    strength, angle = map(np.asarray, cv2.cartToPolar(along_x, along_y))
-    maps = _bin_gradients(strength, angle)
-    cells = np.asarray(cv2.sepFilter2D(maps, -1, _TENT, _TENT, borderType=cv2.BORDER_CONSTANT))
+    along_x = np.asarray(cv2.Sobel(grey, cv2.CV_32F, 1, 0, scale=1 / 8), np.float32)
+    along_y = np.asarray(cv2.Sobel(grey, cv2.CV_32F, 0, 1, scale=1 / 8), np.float32)
+    # OpenCV 4.6 rounds a magnitude differently according to where the array lies in memory.
+    strength = np.sqrt(along_x * along_x + along_y * along_y)
+    maps = _bin_gradients(strength, np.asarray(cv2.phase(along_x, along_y), np.float32))
+    cells = cv2.sepFilter2D(maps, -1, _TENT, _TENT, borderType=cv2.BORDER_CONSTANT)
     centres = np.ascontiguousarray(mask[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE])
-    return _describe(cells, centres)
+    return _describe(np.asarray(cells, np.float32), centres)
 
 
 def part_responses(descriptors: Floats, detectors: Floats) -> Floats:

@@ -78,6 +78,6 @@ def load_views(photos: list[list[Path]]) -> Views:
         {
             "shape": colour[:, :_SHAPE_SIZE].copy(),
             "colour": colour,
-            "pixels": np.array(pixels, np.float32) / 255,
+            "pixels": np.array(pixels, np.float32) / np.float32(255),
         },
     )

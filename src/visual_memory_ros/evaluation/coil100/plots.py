@@ -30,7 +30,7 @@ def figures(results: dict[str, Any]) -> dict[str, Figure]:
 
 
 def _table(results: dict[str, Any]) -> Figure:
-    figure = Figure((10, 4), layout="constrained")
+    figure = Figure((12, 4), layout="constrained")
     places = np.arange(len(MEMORIES))
     for column, features in enumerate(FEATURES):
         axes = figure.add_subplot(1, len(FEATURES), column + 1)
@@ -40,7 +40,7 @@ def _table(results: dict[str, Any]) -> Figure:
             axes.bar_label(bars, fmt="%.1f", fontsize=8)
         axes.set_xticks(places, [_NAMES[memory] for memory in MEMORIES])
         axes.set(title=_NAMES[features], ylabel="test views right (%)", ylim=(0, 107))
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return figure
 
 

@@ -91,7 +91,7 @@ class Connection:
         atexit.unregister(self.close)
         for arrived in self._arrivals:
             arrived.set()
-        self._executor.wake()
+        self._executor.create_task(lambda: None)  # Only work makes `spin_once` return.
         self._thread.join()
         self._executor.shutdown()
         self.node.destroy_node()

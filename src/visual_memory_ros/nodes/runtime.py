@@ -90,6 +90,7 @@ def run(make_node: Callable[[], StageNode], niceness: int = 0) -> NoReturn:
                 _spin_once(executor, node)
             node.close()
             node.destroy_node()
+            rclpy.shutdown()
         finally:
             closed.set()
 
@@ -100,7 +101,7 @@ def run(make_node: Callable[[], StageNode], niceness: int = 0) -> NoReturn:
     if running:
         node, executor = running
         node.stopping.set()
-        executor.wake()
+        executor.create_task(lambda: None)  # Only work makes `spin_once` return.
         closed.wait(CLOSING_SECONDS)
     sys.stdout.flush()
     os._exit(status)  # Python's own exit would wait for, or crash in, a thread that is in C code.

@@ -72,3 +72,23 @@ def category_prior(file: Path, memories: int, seed: int) -> None:
         for name, profile in PROFILES.items()
     }
     file.write_text(json.dumps(priors, indent=2) + "\n")
+
+
+@command.command("object-priors")
+@click.argument("folder", type=click.Path(file_okay=False, writable=True, path_type=Path))
+@click.option("--objects", type=click.IntRange(10, 5_000), default=500, show_default=True)
+@seed_option
+def object_priors(folder: Path, objects: int, seed: int) -> None:
+    """Measure how views of one object vary, and how alike they stay, for both profiles.
+
+    FOLDER gets a file for each profile; the package reads memory/objects/priors/.
+    """
+    import numpy as np
+
+    from visual_memory_ros.features.profiles import PROFILES
+    from visual_memory_ros.memory.objects.prior_training import train_prior
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, profile in PROFILES.items():
+        prior = train_prior(profile, objects, np.random.default_rng(seed))
+        prior.save(folder / f"{name}.safetensors")

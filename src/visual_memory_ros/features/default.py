@@ -8,19 +8,17 @@ import numpy as np
 from visual_memory_ros.arrays import Floats, Pixels
 from visual_memory_ros.features.chroma import chroma_histograms
 from visual_memory_ros.features.embedding import Network
+from visual_memory_ros.features.layout import edges, layout
 from visual_memory_ros.features.view import View, resized
 
-SIDE = 160
-MIDDLE_SIDE = 128
 MIDDLE_SHARE = 0.55
 COLOUR_SIDE = 40
-LAYOUT_CHANNELS = 56
 BACKDROP = (104, 116, 124)
 """The network's mean colour, which it takes for nothing."""
 
 
 class DefaultExtractor:
-    fingerprint = "default-1"
+    fingerprint = "default-2"
     """Raise this with every change to the vector, and train the priors again."""
 
     def __init__(self) -> None:
@@ -28,19 +26,17 @@ class DefaultExtractor:
 
     def features(self, view: View) -> Floats:
         image, cover = _on_backdrop(view)
-        layout, texture, embedding = self._network.run(
-            resized(image, (SIDE, SIDE)), "layout", "texture", "embedding"
-        )
-        (detail,) = self._network.run(resized(_middle(image), (MIDDLE_SIDE,) * 2), "texture")
-        energies = _energies(texture, cover) + _energies(detail, _middle(cover))
+        responses = self._network.run(image, _middle(image))
+        texture = _energies(responses.texture, cover) + _energies(responses.detail, _middle(cover))
         colours, balanced = _colours(image, cover)
-        # The weights make each block's changes from view to view count about equally.
+        # The weights even out how much each block changes between views of one object.
         blocks = (
-            0.12 * balanced,
-            1.2 * _unit(energies),
+            0.15 * balanced,
+            2.5 * _unit(np.sqrt(texture)),
             0.15 * colours,
-            0.4 * _unit(embedding.ravel()),
-            _arrangement(layout),
+            0.3 * _unit(responses.embedding.ravel()),
+            0.3 * layout(responses.layout),
+            0.3 * edges(view),
         )
         return np.concatenate(blocks, dtype=np.float32)
 
@@ -76,15 +72,6 @@ def _energies(maps: Floats, cover: Pixels) -> Floats:
     return energies
 
 
-def _arrangement(maps: Floats) -> Floats:
-    """Where each channel answers, on a grid of 5x5 that is folded to ignore left and right."""
-    rows = maps[:LAYOUT_CHANNELS, ::2] + maps[:LAYOUT_CHANNELS, 1::2]
-    cells = rows[:, :, ::2] + rows[:, :, 1::2]
-    cells -= cells.mean(axis=(1, 2), keepdims=True)
-    folded = (cells + cells[:, :, ::-1])[:, :, :3] * np.array([1, 1, 0.7], np.float32)
-    return _unit(_unit(folded.reshape(LAYOUT_CHANNELS, -1)).ravel())
-
-
 @cache
 def _window(side: int, deviation: float) -> Floats:
     """Favours the middle, where the object of a photo is and the fingers of a hand are not."""
@@ -92,6 +79,5 @@ def _window(side: int, deviation: float) -> Floats:
     return np.outer(profile, profile).astype(np.float32)
 
 
-def _unit(rows: Floats) -> Floats:
-    scaled: Floats = rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
-    return scaled
+def _unit(vector: Floats) -> Floats:
+    return vector / np.float32(np.linalg.norm(vector) + 1e-9)

@@ -9,11 +9,17 @@ from visual_memory_ros.features.view import View, make_view
 
 MIRRORED_SHARE = 0.3
 """The far side of most things looks much like the mirror image of the near side."""
+FIRST_BLANK = 6
+BLANK_EVERY = 3
 
 
-def jitter(view: View, rng: np.random.Generator) -> View:
+def jitter(view: View, rng: np.random.Generator, number: int = 0) -> View:
+    """`number` counts the copies of a view. Many are made only if little else has been seen of
+    its object, so some of the later ones guess at a side without print.
+    """
     height, width = view.image.shape[:2]
-    image = _relit(view.image, rng)
+    is_blank = number >= FIRST_BLANK and number % BLANK_EVERY == 0
+    image = _relit(_blank(view.image) if is_blank else view.image, rng)
     turn = _turn(max(height, width), rng)
     if view.mask is None:
         zoom = np.diag([*[rng.uniform(0.9, 1.3)] * 2, 1])
@@ -30,6 +36,12 @@ def jitter(view: View, rng: np.random.Generator) -> View:
     if not mask.any():
         return view
     return make_view(np.asarray(cv2.warpPerspective(image, warp, (side, side)), np.uint8), mask)
+
+
+def _blank(image: Pixels) -> Pixels:
+    size = max(image.shape[:2]) // 14 * 2 + 1
+    closed = cv2.morphologyEx(image, cv2.MORPH_CLOSE, np.ones((size, size), np.uint8))
+    return np.asarray(cv2.medianBlur(closed, size), np.uint8)
 
 
 def _relit(image: Pixels, rng: np.random.Generator) -> Pixels:

@@ -11,8 +11,10 @@ REPOSITORY = "timm/mobilenetv3_large_100.ra_in1k"
 WEIGHTS = "model.safetensors"
 WEIGHTS_SHA256 = "f425af34cc1cead2b5d6211f789a1f30b94835dc32f9c0fcc5a916e4fd2dde85"
 FOLDER_VARIABLE = "VISUAL_MEMORY_MODEL_DIR"
-GRAPH_VERSION = 2
-"""Raise this with every change to `mobilenet.build_graph`."""
+SIDE = 160
+MIDDLE_SIDE = 128
+GRAPH_VERSION = 4
+"""Raise this with every change to the sides or to `mobilenet.build_graph`."""
 
 _CURE = (
     f"put {WEIGHTS} from https://huggingface.co/{REPOSITORY} in a folder "
@@ -31,7 +33,7 @@ def graph_file() -> Path:
     if not graph.is_file():
         from visual_memory_ros.features.mobilenet import build_graph
 
-        _write_whole(graph, build_graph(_weights_file()))
+        _write_whole(graph, build_graph(_weights_file(), SIDE, MIDDLE_SIDE))
     return graph
 
 

@@ -1,7 +1,7 @@
 """What each profile's feature vector holds. Light to import: it loads no extractor."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Profile:
     channels: Mapping[str, slice]
     """What a category can rest on, by its users' name: columns within `categories`."""
     short_term_capacity: int
+    blocks: Mapping[str, slice] = field(default_factory=dict)
+    """The descriptions that lie side by side in a channel, where it has several."""
 
 
 PAPER = Profile(
@@ -36,13 +38,18 @@ PAPER = Profile(
     },
     short_term_capacity=1_000,
 )
-# Its columns: balanced colours 243, texture 672, colours 243, embedding 1,280, layout 840.
+# Only objects use the first columns: 243 of balanced colours, and 672 of texture.
 DEFAULT = Profile(
     name="default",
-    size=3_278,
-    objects=Space(slice(0, 2_438), 1.0),
-    categories=Space(slice(915, 3_278), 1.0),
-    channels={"colour": slice(915, 1_158), "shape": slice(1_158, 3_278)},
+    size=3_470,
+    objects=Space(slice(0, 2_438), 0.6),
+    categories=Space(slice(915, 3_470), 0.25),
+    channels={"colour": slice(915, 1_158), "shape": slice(1_158, 3_470)},
     short_term_capacity=3_000,
+    blocks={
+        "embedding": slice(1_158, 2_438),
+        "layout": slice(2_438, 3_278),
+        "edges": slice(3_278, 3_470),
+    },
 )
 PROFILES = {profile.name: profile for profile in (DEFAULT, PAPER)}

@@ -1,35 +1,62 @@
-"""Fits the metric and the threshold to the short-term memory."""
+"""Fits a metric: shrinks what changes within an object, then what many objects share."""
 
 from collections.abc import Generator
-from dataclasses import replace
 
 import numpy as np
 
 from visual_memory_ros.arrays import Floats
-from visual_memory_ros.memory.objects.material import Material, class_means
-from visual_memory_ros.memory.objects.metric import Metric, Whitening, fit_whitening
-from visual_memory_ros.memory.objects.prior import Prior
+from visual_memory_ros.memory.objects.material import Material
+from visual_memory_ros.memory.objects.metric import (
+    ROWS_PER_STRETCH,
+    Metric,
+    Whitening,
+    chief_directions,
+    unit,
+)
 
-MAX_RANK = 256
-RANK_PER_CLASS = 8
+RANK_PER_CLASS = 6
 """Keeps the metric's share of the memory file in step with the number of objects."""
-SHRINKAGE = 0.001
+WITHIN_RANK = 192
+SHARED_RANK = 48
+SHRINKAGE = 5e-4
 """The variance that every direction is taken to have, as a share of the total."""
-PRIOR_CLASSES = 10
-"""How many objects the prior counts as."""
+HALF_TRUSTED_CLASSES = 3
+"""With so many classes, the whitening has half its strength: few say little about the rest."""
 
 
 def fit_metric(
-    material: Material, prior: Prior, learns: bool, rng: np.random.Generator
+    material: Material, base: Metric, rng: np.random.Generator
 ) -> Generator[None, None, Metric]:
-    means, place = class_means(material.vectors, material.classes)
-    total = means.sum(axis=0) + PRIOR_CLASSES * prior.metric.centre
-    centre: Floats = total / (len(means) + PRIOR_CLASSES)
-    whitening = Whitening.identity(len(centre))
-    if learns:
-        residuals = prior.metric.offsets(material.vectors) - prior.metric.offsets(means)[place]
+    """`base`, followed by two whitenings."""
+    classes, means, places = material.means()
+    residuals = np.empty_like(material.vectors)
+    centres = base.offsets(means)
+    for start in range(0, len(residuals), ROWS_PER_STRETCH):
+        rows = slice(start, start + ROWS_PER_STRETCH)
+        residuals[rows] = base.offsets(material.vectors[rows]) - centres[places[rows]]
         yield
-        floor = SHRINKAGE * float(np.square(residuals).sum(axis=1).mean())
-        rank = min(MAX_RANK, RANK_PER_CLASS * len(means))
-        whitening = yield from fit_whitening(residuals, rank, floor, rng)
-    return replace(prior.metric, centre=centre, whitenings=(*prior.metric.whitenings, whitening))
+    within = yield from _within_classes(residuals, len(classes), rng)
+    shared = yield from _between_classes(unit(within.apply(centres)), rng)
+    return base.then(within).then(shared)
+
+
+def _within_classes(
+    residuals: Floats, classes: int, rng: np.random.Generator
+) -> Generator[None, None, Whitening]:
+    rank = min(WITHIN_RANK, RANK_PER_CLASS * (classes - 1))
+    directions, squares = yield from chief_directions(residuals, rank, rng)
+    floor = SHRINKAGE * float(np.vdot(residuals, residuals))
+    strength = (classes - 1) / (classes + HALF_TRUSTED_CLASSES - 2)
+    return Whitening(directions, (floor / (floor + squares)) ** (strength / 2))
+
+
+def _between_classes(means: Floats, rng: np.random.Generator) -> Generator[None, None, Whitening]:
+    """No direction may count for more than one class does alone.
+
+    What all cartons have in common then no longer makes a new carton look known, and
+    similarities keep their scale whatever has been taught.
+    """
+    directions, squares = yield from chief_directions(means, SHARED_RANK, rng)
+    level = max(1.0, float(squares[-1])) if len(squares) == SHARED_RANK else 1.0
+    common = squares > 1.01 * level
+    return Whitening(directions[common], np.sqrt(level / squares[common]))

@@ -8,6 +8,7 @@ import numpy as np
 
 from visual_memory_ros.arrays import Floats, Ids
 from visual_memory_ros.memory.objects.metric import Metric
+from visual_memory_ros.memory.snapshot import Part
 
 SKETCH_SIZE = 256
 SHORTLIST = 48
@@ -45,18 +46,32 @@ class Gallery:
         classes = [entry.class_id for entry in entries for _ in range(len(entry.points))]
         return points, np.concatenate([entry.sketches for entry in entries]), classes
 
-    def similarities(self, point: Floats) -> dict[int, float]:
-        """For the likeliest classes, best first, the similarity of the nearest point of each."""
+    def similarities(self, vectors: Floats) -> list[dict[int, float]]:
+        """For each raw vector its likeliest classes, best first, each by its nearest point."""
+        return self._matches(self.metric.points(vectors))
+
+    def neighbours(self) -> dict[int, dict[int, float]]:
+        """The similarities of each class's first point."""
+        firsts = {entry.class_id: entry.points[0] for entry in reversed(self.entries.values())}
+        return dict(zip(firsts, self._matches(np.array(list(firsts.values()))), strict=True))
+
+    def _matches(self, queries: Floats) -> list[dict[int, float]]:
         if not self.entries:
-            return {}
+            return [{} for _ in queries]
         points, sketches, classes = self._rows
-        rough = sketches @ _sketched(point[None])[0]
-        rows = np.argpartition(-rough, min(SHORTLIST, len(rough)) - 1)[:SHORTLIST].tolist()
-        exact = sorted(((float(points[row] @ point), classes[row]) for row in rows), reverse=True)
-        best: dict[int, float] = {}
-        for similarity, class_id in exact:
-            best.setdefault(class_id, similarity)
-        return best
+        rough = _sketched(queries) @ sketches.T
+        last = min(SHORTLIST, len(points)) - 1
+        shortlists = np.argpartition(-rough, last, axis=1)[:, :SHORTLIST].tolist()
+        matches: list[dict[int, float]] = [{} for _ in queries]
+        for query, rows, best in zip(queries, shortlists, matches, strict=True):
+            exact = [(float(points[row].dot(query)), classes[row]) for row in rows]
+            for similarity, class_id in sorted(exact, reverse=True):
+                best.setdefault(class_id, similarity)
+        return matches
+
+
+def part_sources(parts: Mapping[int, Part]) -> dict[Hashable, Source]:
+    return {id(part): (part, class_id, part["prototypes"]) for class_id, part in parts.items()}
 
 
 def _entries(metric: Metric, sources: Mapping[Hashable, Source]) -> dict[Hashable, Entry]:

@@ -18,28 +18,33 @@ class Material:
     """(n, F)"""
     classes: Ids
     lessons: Ids
+    weights: Floats
+    """A view and its copies weigh 1 together."""
     is_view: Mask
     """False for a jittered copy."""
 
     def select(self, rows: Ids | Mask) -> "Material":
-        return Material(
-            self.vectors[rows], self.classes[rows], self.lessons[rows], self.is_view[rows]
-        )
+        return Material(*(column[rows] for column in vars(self).values()))
+
+    def means(self) -> tuple[Ids, Floats, Ids]:
+        """The class ids, their mean vectors, and the place among these of each vector's class."""
+        ids, places = np.unique(self.classes, return_inverse=True)
+        members = (np.flatnonzero(places == place) for place in range(len(ids)))
+        means = [self.weights[own] @ self.vectors[own] / self.weights[own].sum() for own in members]
+        return ids, np.array(means), places
 
 
 def gather(
     examples: Examples, rows: Ids, columns: slice, most_copies: int
 ) -> Generator[None, None, Material]:
     """The fewer views a class has, the more copies of each. The newest views get theirs first."""
-    _, place, sizes = np.unique(examples.classes, return_inverse=True, return_counts=True)
-    wanted = -(-COPIES_PER_CLASS // sizes[place])
+    _, places, sizes = np.unique(examples.classes, return_inverse=True, return_counts=True)
+    wanted = -(-COPIES_PER_CLASS // sizes[places])
     vectors = [examples.vectors[row] for row in rows]
     origins = rows.tolist()
     for row in rows[::-1].tolist():
         count = min(int(wanted[row]), most_copies + len(rows) - len(vectors))
-        if count == 0:
-            break
-        copies = examples.jittered(row, count)
+        copies = examples.jittered(row, count) if count else ()
         if (len(vectors) + len(copies)) // COPIES_PER_STRETCH > len(vectors) // COPIES_PER_STRETCH:
             yield
         vectors += copies
@@ -48,11 +53,6 @@ def gather(
         np.array([vector[columns] for vector in vectors], np.float32),
         examples.classes[origins],
         examples.lessons[origins],
+        (1 / np.bincount(origins)[origins]).astype(np.float32),
         np.arange(len(origins)) < len(rows),
     )
-
-
-def class_means(vectors: Floats, classes: Ids) -> tuple[Floats, Ids]:
-    """The means in the order of the class ids, and the row among them of each vector's class."""
-    ids, place = np.unique(classes, return_inverse=True)
-    return np.array([vectors[place == row].mean(axis=0) for row in range(len(ids))]), place

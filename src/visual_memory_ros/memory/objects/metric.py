@@ -1,11 +1,14 @@
 """Compares views by their angle, after shrinking the directions in which one object varies."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from visual_memory_ros.arrays import Floats
+from visual_memory_ros.memory.snapshot import Part
 
 SPARE_DIRECTIONS = 16
 POWER_ITERATIONS = 2
@@ -21,10 +24,6 @@ class Whitening:
     gains: Floats
     """(R,) Above 0, and up to 1."""
 
-    @classmethod
-    def identity(cls, size: int) -> "Whitening":
-        return cls(np.empty((0, size), np.float32), np.empty(0, np.float32))
-
     def apply(self, rows: Floats, power: int = 1) -> Floats:
         """A power of -1 undoes it."""
         return rows + ((rows @ self.directions.T) * (self.gains**power - 1)) @ self.directions
@@ -34,59 +33,74 @@ class Whitening:
 class Metric:
     centre: Floats
     """(F,) The raw vector from which angles are taken."""
-    scales: Floats
-    """(F,)"""
-    whitenings: tuple[Whitening, ...]
+    whitenings: tuple[Whitening, ...] = ()
+
+    def then(self, whitening: Whitening) -> "Metric":
+        return Metric(self.centre, (*self.whitenings, whitening))
 
     def offsets(self, vectors: Floats) -> Floats:
-        rows = (vectors - self.centre) * self.scales
+        rows = vectors - self.centre
         for whitening in self.whitenings:
             rows = whitening.apply(rows)
         return rows
 
     def points(self, vectors: Floats) -> Floats:
         """Unit rows: the product of two is their similarity, from -1 to 1."""
-        rows = self.offsets(vectors)
-        return rows / lengths(rows)
+        return unit(self.offsets(vectors))
 
     def vectors(self, offsets: Floats) -> Floats:
         """The inverse of `offsets`."""
         for whitening in reversed(self.whitenings):
             offsets = whitening.apply(offsets, -1)
-        return offsets / self.scales + self.centre
+        return offsets + self.centre
 
 
-def lengths(rows: Floats) -> Floats:
-    norms: Floats = np.sqrt(np.einsum("...j,...j->...", rows, rows))[..., None] + np.float32(1e-9)
-    return norms
+def unit(rows: Floats) -> Floats:
+    scaled: Floats = rows / (np.sqrt(np.einsum("ij,ij->i", rows, rows)) + np.float32(1e-9))[:, None]
+    return scaled
 
 
-def fit_whitening(
-    residuals: Floats, rank: int, floor: float, rng: np.random.Generator
-) -> Generator[None, None, Whitening]:
-    """Whitens `covariance + floor * I` in the chief directions of (n, F) residuals.
+def chief_directions(
+    rows: Floats, rank: int, rng: np.random.Generator
+) -> Generator[None, None, tuple[Floats, Floats]]:
+    """Up to `rank` eigenvectors of `rows.T @ rows` as rows, and their eigenvalues, largest first.
 
-    These come from subspace iteration (Halko, Martinsson and Tropp 2011), in O(n F rank).
+    By subspace iteration (Halko, Martinsson and Tropp 2011), in O(n F rank) for (n, F) rows.
     """
-    count, size = residuals.shape
+    count, size = rows.shape
     basis = rng.standard_normal((min(rank + SPARE_DIRECTIONS, count), size), np.float32)
     for _ in range(POWER_ITERATIONS):
         spanning = np.zeros_like(basis)
         for start in range(0, count, ROWS_PER_STRETCH):
-            rows = residuals[start : start + ROWS_PER_STRETCH]
-            spanning += (basis @ rows.T) @ rows
+            stretch = rows[start : start + ROWS_PER_STRETCH]
+            spanning += (basis @ stretch.T) @ stretch
             yield
         squares, turns = _principal_axes(spanning)
         basis = ((turns / np.sqrt(squares)[:, None]) @ spanning).astype(np.float32)
         yield
-    squares, turns = _principal_axes(basis @ residuals.T)
-    gains = np.sqrt(floor / (floor + squares[:rank] / count))
-    return Whitening((turns[:rank] @ basis).astype(np.float32), gains.astype(np.float32))
+    squares, turns = _principal_axes(basis @ rows.T)
+    return turns[:rank].astype(np.float32) @ basis, squares[:rank].astype(np.float32)
 
 
-def _principal_axes(rows: Floats) -> tuple[Floats, Floats]:
-    """The eigenvalues of `rows @ rows.T` above rounding, largest first, and eigenvectors as rows."""
+def _principal_axes(rows: Floats) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The eigenvalues of `rows @ rows.T` above rounding, largest first, and their vectors."""
     precise = rows.astype(np.float64)
     squares, axes = np.linalg.eigh(precise @ precise.T)
     kept = np.flatnonzero(squares > 1e-10 * squares.max(initial=1e-10))[::-1]
     return squares[kept], axes.T[kept]
+
+
+def whitenings_of(arrays: Part) -> tuple[Whitening, ...]:
+    ends = np.cumsum(arrays["ranks"]).tolist()
+    return tuple(
+        Whitening(arrays["directions"][start:end].astype(np.float32), arrays["gains"][start:end])
+        for start, end in pairwise([0, *ends])
+    )
+
+
+def arrays_of(whitenings: Sequence[Whitening]) -> Part:
+    return {
+        "ranks": np.array([len(each.gains) for each in whitenings], np.int64),
+        "directions": np.array([row for each in whitenings for row in each.directions], np.float16),
+        "gains": np.array([gain for each in whitenings for gain in each.gains], np.float32),
+    }

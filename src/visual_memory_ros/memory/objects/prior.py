@@ -5,8 +5,9 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from safetensors.numpy import load_file, save
 
-from visual_memory_ros.memory.objects.metric import Metric, Whitening
+from visual_memory_ros.memory.objects.metric import Metric, arrays_of, whitenings_of
 
 FOLDER = Path(__file__).parent / "priors"
 
@@ -15,23 +16,14 @@ FOLDER = Path(__file__).parent / "priors"
 class Prior:
     metric: Metric
     threshold: float
-    """The similarity that best parts known objects from strangers, with few objects taught."""
+    """The similarity to its own object that nearly every new view reaches."""
 
     def save(self, path: Path) -> None:
-        (whitening,) = self.metric.whitenings
-        np.savez(
-            path,
-            centre=self.metric.centre,
-            scales=self.metric.scales,
-            directions=whitening.directions.astype(np.float16),
-            gains=whitening.gains,
-            threshold=self.threshold,
-        )
+        arrays = {"centre": self.metric.centre, "threshold": np.array(self.threshold)}
+        path.write_bytes(save({**arrays, **arrays_of(self.metric.whitenings)}))
 
 
 @cache
 def shipped_prior(profile_name: str) -> Prior:
-    with np.load(FOLDER / f"{profile_name}.npz") as arrays:
-        whitening = Whitening(arrays["directions"].astype(np.float32), arrays["gains"])
-        metric = Metric(arrays["centre"], arrays["scales"], (whitening,))
-        return Prior(metric, float(arrays["threshold"]))
+    arrays = load_file(FOLDER / f"{profile_name}.safetensors")
+    return Prior(Metric(arrays["centre"], whitenings_of(arrays)), arrays["threshold"].item())

@@ -1,7 +1,6 @@
 """One ranking from the long-term prototypes and the views that they have yet to learn."""
 
 from collections import deque
-from collections.abc import Hashable
 from math import exp
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from visual_memory_ros.arrays import Floats
 from visual_memory_ros.features.profiles import Profile
 from visual_memory_ros.memory.examples import Examples
-from visual_memory_ros.memory.objects.gallery import Gallery, Source
+from visual_memory_ros.memory.objects.gallery import Gallery, part_sources
 from visual_memory_ros.memory.objects.prior import shipped_prior
 from visual_memory_ros.memory.objects.storage import METRIC, Fit, class_parts, fit_of
 from visual_memory_ros.memory.snapshot import Snapshot
@@ -38,16 +37,10 @@ class ObjectRecognizer:
         previous: "ObjectRecognizer | None" = None,
     ) -> None:
         self._columns = profile.objects.columns
-        self._fit_part = snapshot.get(METRIC)
-        self._fit: Fit = (
-            previous._fit
-            if previous and previous._fit_part is self._fit_part
-            else fit_of(self._fit_part, shipped_prior(profile.name))
+        self._fit: Fit = fit_of(
+            snapshot.get(METRIC), shipped_prior(profile.name), previous._fit if previous else None
         )
-        sources: dict[Hashable, Source] = {
-            id(part): (part, class_id, part["prototypes"])
-            for class_id, part in class_parts(snapshot).items()
-        }
+        sources = part_sources(class_parts(snapshot))
         for view, class_id, vector in zip(
             fresh.ids.tolist(), fresh.classes.tolist(), fresh.vectors, strict=True
         ):
@@ -60,10 +53,11 @@ class ObjectRecognizer:
     def observe(self, vector: Floats, track: ObjectTrack) -> list[tuple[int, float]]:
         """Adds a view to the track, and gives the likeliest classes with scores, best first."""
         track.vectors.append(vector[self._columns])
-        unjudged = list(track.vectors)[-1 if track.judge is self._gallery else 0 :]
-        track.judge = self._gallery
-        for point in self._fit.metric.points(np.array(unjudged, np.float32)):
-            track.similarities.append(self._gallery.similarities(point))
+        if track.judge is not self._gallery:
+            track.judge = self._gallery
+            track.similarities.clear()
+        unjudged = [track.vectors[-1]] if track.similarities else track.vectors
+        track.similarities.extend(self._gallery.similarities(np.array(unjudged, np.float32)))
         totals: dict[int, float] = {}
         for similarities in track.similarities:
             for class_id, similarity in similarities.items():
@@ -77,10 +71,10 @@ class ObjectRecognizer:
     def confusions(self, count: int) -> list[tuple[int, int, float]]:
         """The pairs of classes that are most alike, with their similarity."""
         pairs: dict[tuple[int, int], float] = {}
-        for entry in {e.class_id: e for e in reversed(self._gallery.entries.values())}.values():
-            for other, similarity in self._gallery.similarities(entry.points[0]).items():
-                if other != entry.class_id:
-                    pair = min(entry.class_id, other), max(entry.class_id, other)
+        for one, similarities in self._gallery.neighbours().items():
+            for other, similarity in similarities.items():
+                if other != one:
+                    pair = min(one, other), max(one, other)
                     pairs[pair] = max(pairs.get(pair, 0.0), min(similarity, 1.0))
         closest = sorted(pairs.items(), key=lambda entry: -entry[1])[:count]
         return [(*pair, similarity) for pair, similarity in closest]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from visual_memory_ros.memory.ilvq import Nodes
-from visual_memory_ros.memory.objects.metric import Metric, Whitening
+from visual_memory_ros.memory.objects.metric import Metric, arrays_of, whitenings_of
 from visual_memory_ros.memory.objects.prior import Prior
 from visual_memory_ros.memory.snapshot import Changes, Part, Snapshot
 
@@ -24,22 +24,22 @@ class Fit:
     """The similarity from which a view is known."""
     views: int
     """How many views had been learnt by then."""
+    source: Part | None = None
+    """The part that it was read from."""
 
 
-def fit_of(part: Part | None, prior: Prior) -> Fit:
+def fit_of(part: Part | None, prior: Prior, previous: Fit | None = None) -> Fit:
+    if previous and previous.source is part:
+        return previous
     if part is None:
         return Fit(prior.metric, prior.threshold, 0)
-    learned = Whitening(part["directions"].astype(np.float32), part["gains"])
-    metric = Metric(part["centre"], prior.metric.scales, (*prior.metric.whitenings, learned))
-    return Fit(metric, float(part["threshold"][0]), int(part["views"][0]))
+    metric = Metric(prior.metric.centre, prior.metric.whitenings + whitenings_of(part))
+    return Fit(metric, float(part["threshold"][0]), views_of(part), part)
 
 
-def fit_part(fit: Fit) -> Part:
-    learned = fit.metric.whitenings[-1]
+def fit_part(fit: Fit, prior: Prior) -> Part:
     return {
-        "centre": fit.metric.centre,
-        "directions": learned.directions.astype(np.float16),
-        "gains": learned.gains,
+        **arrays_of(fit.metric.whitenings[len(prior.metric.whitenings) :]),
         "threshold": np.array([fit.threshold]),
         "views": np.array([fit.views]),
     }
@@ -54,19 +54,23 @@ def class_key(class_id: int) -> str:
     return f"{CLASS_PREFIX}{class_id}"
 
 
-def class_part(nodes: Nodes, views: int, weight: int) -> Part:
-    """The first node is the mean of `weight` vectors: `views` views and their jittered copies."""
+def class_part(nodes: Nodes, views: int) -> Part:
+    """The first node is the mean of that many views, each averaged with its jittered copies."""
     return {
         "prototypes": nodes.prototypes.astype(np.float16),
         "ages": nodes.ages,
         "lessons": nodes.lessons,
-        "counts": np.array([views, weight]),
+        "views": np.array([views]),
     }
 
 
 def nodes_of(class_id: int, part: Part) -> Nodes:
     labels = np.full(len(part["ages"]), class_id, np.int64)
     return Nodes(part["prototypes"].astype(np.float32), labels, part["ages"], part["lessons"])
+
+
+def views_of(part: Part) -> int:
+    return int(part["views"][0])
 
 
 def node_counts(snapshot: Snapshot) -> dict[int, int]:

@@ -32,7 +32,7 @@ JOINT_STATE_RATE = 30.0
 class SimulatorNode(StageNode):
     def __init__(self) -> None:
         super().__init__("simulator")
-        self._parameters = parameters = self.declare(SimulatorParameters)
+        self._settings = parameters = self.declare(SimulatorParameters)
         photos = Path(parameters.photos).expanduser() if parameters.photos else None
         self._presenter = Presenter(parameters.seed, photos)
         head = Head.random(np.random.default_rng(parameters.seed))
@@ -89,8 +89,8 @@ class SimulatorNode(StageNode):
         while not self.stopping.is_set():
             now, stamp, angles = self._sample_joints()
             images = self._simulator.stereo(self._presenter.scene(now), *angles)
-            self._delayed.put((now + self._parameters.camera_delay, stamp, images))
-            due = max(due + 1 / self._parameters.frame_rate, time.monotonic())
+            self._delayed.put((now + self._settings.camera_delay, stamp, images))
+            due = max(due + 1 / self._settings.frame_rate, time.monotonic())
             self.stopping.wait(due - time.monotonic())
 
     def _send(self) -> None:

@@ -37,8 +37,8 @@ def edges(view: View) -> Floats:
     """(EDGES_SIZE,) of unit length at most: a coarse histogram of oriented gradients."""
     image = cv2.GaussianBlur(resized(view.image, (SIDE, SIDE)), (5, 5), 0.8)
     across, down = _steepest_gradients(np.asarray(image, np.uint8))
-    strengths, angles = cv2.cartToPolar(across, down)
-    cells = _CELL_WEIGHTS @ _by_orientation(np.asarray(strengths), np.asarray(angles))
+    strengths, angles = np.sqrt(across * across + down * down), cv2.phase(across, down)
+    cells = _CELL_WEIGHTS @ _by_orientation(strengths, np.asarray(angles))
     cells = cells @ _CELL_WEIGHTS.T
     folded = (cells + cells[-np.arange(ORIENTATIONS), :, ::-1])[:, :, : CELLS // 2]
     return np.asarray(np.sqrt(folded / (folded.sum() + 1e-9)), np.float32).ravel()

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from visual_memory_ros.arrays import Floats, Ids, Mask
 from visual_memory_ros.memory.categories.material import Material
-from visual_memory_ros.memory.categories.scope import Scope, unit
+from visual_memory_ros.memory.categories.scope import COLOUR_CHANNEL, Scope, unit
 from visual_memory_ros.memory.snapshot import Part
 
 MAX_RANK = 128
@@ -22,7 +22,9 @@ WHITENING = 0.4
 """From 0, which leaves the principal components their variance, to 1, which levels them."""
 INDIVIDUALITY = 10.0
 """How firmly the metric ignores what tells apart objects that have the same labels."""
-SHARPNESS = 6.0
+SHARPNESS = 7.0
+COLOUR_SHARPNESS = 1.0
+"""Nearly linear, as is the histogram of a thing that has two colours."""
 RIDGE = 0.03
 LEAST_SUPPORT = 1e-3
 
@@ -75,9 +77,11 @@ def project(
     if not landmarks:
         return []
     shares = []
-    for columns, marks, ways in zip(_columns(scope), landmarks, directions, strict=True):
+    for (columns, sharpness), marks, ways in zip(
+        _blocks(scope), landmarks, directions, strict=True
+    ):
         places = unit((unit(views[:, columns]) - marks.origin) @ marks.axes.T)
-        near = _similarities(places, marks.places)
+        near = _similarities(places, marks.places, sharpness)
         shares.append(_shares(near @ ways, near @ marks.support))
     return _by_channel(scope, shares)
 
@@ -88,13 +92,15 @@ def learn_directions(
     # That metric knows every object, so it would spoil the held-out choice between channels.
     individuality = INDIVIDUALITY if len(scope.channels) == 1 else 0.0
     landmarks, directions, seen, unseen = [], [], [], []
-    for columns in _columns(scope):
+    for columns, sharpness in _blocks(scope):
         views = unit(material.views[:, columns])
         origin = material.weights(np.ones(len(views), bool)) @ views
         views -= origin
         axes = yield from _metric(views, material, individuality, rng)
         places = _rounded(views @ axes.T)
-        solved, fitted, held_out = yield from _ridge(_similarities(places, places), material)
+        solved, fitted, held_out = yield from _ridge(
+            _similarities(places, places, sharpness), material
+        )
         landmarks.append(Landmarks(origin, axes, places, solved[:, -1]))
         directions.append(solved[:, :-1])
         seen.append(_shares(fitted[:, :-1], fitted[:, -1]))
@@ -104,8 +110,12 @@ def learn_directions(
     )
 
 
-def _columns(scope: Scope) -> list[slice]:
-    return [columns for blocks in scope.blocks.values() for columns, _ in blocks]
+def _blocks(scope: Scope) -> list[tuple[slice, float]]:
+    return [
+        (columns, COLOUR_SHARPNESS if channel == COLOUR_CHANNEL else SHARPNESS)
+        for channel, blocks in scope.blocks.items()
+        for columns, _ in blocks
+    ]
 
 
 def _by_channel(scope: Scope, shares: Sequence[Floats]) -> list[Floats]:
@@ -183,8 +193,8 @@ def _rounded(rows: Floats) -> Floats:
     return unit(_bytes(rows).astype(np.float32))
 
 
-def _similarities(places: Floats, landmarks: Floats) -> Floats:
-    return np.asarray(np.exp(SHARPNESS * (places @ landmarks.T - 1)), np.float32)
+def _similarities(places: Floats, landmarks: Floats, sharpness: float) -> Floats:
+    return np.asarray(np.exp(sharpness * (places @ landmarks.T - 1)), np.float32)
 
 
 def _shares(projections: Floats, support: Floats) -> Floats:

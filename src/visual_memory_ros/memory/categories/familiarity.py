@@ -23,9 +23,11 @@ PRIOR_OBJECTS = 2
 GROUP_OBJECTS = 1
 """Likewise the group's figures, against a category's own."""
 FOLDS = 3
-ROOM = 1.7
+ODD_SHARE = 0.05
+"""Of a category's taught objects, those too odd to set its threshold."""
+ROOM = 1.3
 """How far below the members' mean the threshold lies at least, in their deviations."""
-COLOUR_ROOM = 2.1
+COLOUR_ROOM = 1.8
 """Shades of a colour have a long tail of low likeness, and other colours are far below it."""
 MAX_CENTRES = 8
 CENTRE_VALUES = 20_000
@@ -75,24 +77,47 @@ def find_centres(views: Floats, width: int) -> Floats:
     return centres
 
 
+def calibrate(
+    profile: str, channel: str, columns: slice, material: Material, centres: Sequence[Floats]
+) -> tuple[Expectation, list[float]]:
+    """What to expect of the group's categories in general, and each one's threshold."""
+    seen = _likeness(material.views[:, columns], [own[:, columns] for own in centres])
+    unseen = held_out_likeness(material, columns, centres)
+    general, expected = _refine(prior(profile, channel), material, unseen)
+    thresholds = []
+    for place, own in enumerate(expected):
+        # However mixed a category is, what was taught as a member has to pass for one.
+        positive = material.labels[:, place] > 0
+        objects = np.unique(material.objects[positive], return_inverse=True)[1]
+        taught = np.bincount(objects, seen[positive, place]) / np.bincount(objects)
+        least = np.quantile(taught, ODD_SHARE, method="lower") - own.members.deviation
+        thresholds.append(min(own.threshold(channel), float(least)))
+    return general, thresholds
+
+
+def _likeness(views: Floats, centres: Sequence[Floats]) -> Floats:
+    views = unit(views)
+    return np.column_stack([(views @ unit(own).T).max(axis=1) for own in centres])
+
+
 def held_out_likeness(material: Material, columns: slice, centres: Sequence[Floats]) -> Floats:
     """(n, G) To each category's centres; for its own views, to centres made without their object.
 
     NaN for the views of a category's only object.
     """
-    views = unit(material.views[:, columns])
-    likeness = np.column_stack([(views @ unit(own[:, columns]).T).max(axis=1) for own in centres])
+    views = material.views[:, columns]
+    likeness = _likeness(views, [own[:, columns] for own in centres])
     for place, positive in enumerate(material.labels.T > 0):
         likeness[positive, place] = np.nan
         things = np.unique(material.objects[positive])
         for fold in range(min(len(things), FOLDS) if len(things) > 1 else 0):
             out = positive & np.isin(material.objects, things[fold::FOLDS])
-            others = unit(find_centres(views[positive & ~out], material.views.shape[1]))
-            likeness[out, place] = (views[out] @ others.T).max(axis=1)
+            others = find_centres(views[positive & ~out], material.views.shape[1])
+            likeness[out, place] = _likeness(views[out], [others])[:, 0]
     return likeness
 
 
-def refine(
+def _refine(
     expected: Expectation, material: Material, likeness: Floats
 ) -> tuple[Expectation, list[Expectation]]:
     """What held-out objects say of the group's categories in general, and of each one."""

@@ -135,7 +135,8 @@ class Growth:
         promise = side * (self._scores - 0.5) * frequency
         spent = [f for f in (*self._tried_features, *network.features) if f < self._width]
         promise[spent] = -np.inf
-        return [int(feature) for feature in np.argsort(-promise, kind="stable")[:CANDIDATES]]
+        best = np.argsort(-promise, kind="stable")[:CANDIDATES]
+        return [int(feature) for feature in best if np.isfinite(promise[feature])]
 
     def _node_trials(self, blame: Floats) -> Iterator[_Trial]:
         worst = np.where((self.errors > 0.5) & ~self._tried_rows, blame, 0)

@@ -109,9 +109,9 @@ class _Round:
         networks = yield from self._grown(material, active, records, learned)
 
         channel, centres = leading_channel(scope, networks), [record.centres for record in records]
-        likeness = familiarity.held_out_likeness(material, scope.channels[channel], centres)
-        prior = familiarity.prior(scope.profile.name, channel)
-        general, expected = familiarity.refine(prior, material, likeness)
+        general, thresholds = familiarity.calibrate(
+            scope.profile.name, channel, scope.channels[channel], material, centres
+        )
         yield
         group = Group(
             members=self._ids,
@@ -124,8 +124,8 @@ class _Round:
         )
         unmeasured: Floats = np.zeros(0, np.float32)
         categories = [
-            Category(network, learned.directions[:, :, place], own.threshold(channel), unmeasured)
-            for place, (network, own) in enumerate(zip(networks, expected, strict=True))
+            Category(network, learned.directions[:, :, place], thresholds[place], unmeasured)
+            for place, network in enumerate(networks)
         ]
         judge = Judge(scope, group, categories, records)
         for place, category in enumerate(categories):

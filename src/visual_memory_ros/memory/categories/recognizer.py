@@ -4,8 +4,9 @@ from collections import deque
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from visual_memory_ros.arrays import Floats, Ids
+from visual_memory_ros.arrays import Floats, Ids, Mask
 from visual_memory_ros.features.profiles import Profile
 from visual_memory_ros.memory.answer import KNOWN
 from visual_memory_ros.memory.categories.familiarity import prior
@@ -25,6 +26,8 @@ from visual_memory_ros.memory.snapshot import Snapshot
 TRACK_VIEWS = 24
 DENIED = -0.6
 """Below this margin even the best of a group is absent: the view is like its negative examples."""
+BENEFIT = 0.5
+"""A clear winner among rivals may be this many deviations less familiar."""
 
 
 class CategoryTrack:
@@ -114,12 +117,12 @@ class _GroupRecognizer:
             self._thresholds[self._learnt] = self._judge.thresholds
 
     @cached_property
-    def _unlearnt(self) -> tuple[Floats, Floats]:
+    def _unlearnt(self) -> tuple[Floats, NDArray[np.int8]]:
         """The fresh views, newest first, and their labels. Made only once something is asked."""
         labels = self._fresh.memberships[:, self.members]
         rows = np.flatnonzero(labels.any(axis=1))[::-1]
         views = self._scope.take([self._fresh.vectors[row] for row in rows])
-        return unit(views[:, self._columns]), labels[rows].astype(np.float32)
+        return unit(views[:, self._columns]), labels[rows]
 
     def find(self, vectors: list[Floats]) -> tuple[Floats, Floats]:
         """(n, G) each: margins, and familiarity."""
@@ -129,27 +132,38 @@ class _GroupRecognizer:
         if self._judge:
             margins[:, self._learnt] = self._judge.margins(views)
             likeness[:, self._learnt] = self._judge.likeness(views)
-        taught, labels = self._unlearnt
-        if len(taught):
-            # The nearest fresh view speaks, unless the long-term memory holds something nearer.
-            cosines = unit(views[:, self._columns]) @ taught.T
-            speaks = cosines.max(axis=1) >= likeness.max(axis=1)
-            said = labels[cosines.argmax(axis=1)] * speaks[:, None]
-            margins = np.where(said != 0, said, margins)
-            for place in np.flatnonzero((labels > 0).any(axis=0)):
-                own = cosines[:, labels[:, place] > 0].max(axis=1)
-                likeness[:, place] = np.maximum(likeness[:, place], own)
+        if len(self._unlearnt[0]):
+            margins, likeness = self._with_fresh_views(views, margins, likeness)
         return margins, (likeness - self._thresholds) / self._deviation
+
+    def _with_fresh_views(
+        self, views: Floats, margins: Floats, likeness: Floats
+    ) -> tuple[Floats, Floats]:
+        """The nearest fresh view speaks, unless the long-term memory holds something nearer."""
+        taught, labels = self._unlearnt
+        cosines = unit(views[:, self._columns]) @ taught.T
+        speaks = cosines.max(axis=1) >= likeness.max(axis=1)
+        opposed = ~(self._companions | np.eye(len(self.members), dtype=bool))
+        own = np.maximum(_best(cosines, labels > 0), likeness)
+        rival = np.maximum(_best(cosines, labels < 0), _best(likeness, opposed))
+        leads = np.where(rival > 0, np.clip((own - rival) / self._deviation, -1, 1), 0)
+        said = speaks[:, None] & (labels[cosines.argmax(axis=1)] != 0)
+        return np.where(said, leads, margins), own
 
     def decide(self, margins: Floats, familiarity: Floats) -> Floats:
         """The best is present if it is familiar; another only if it was taught to go with it."""
         strength = evidence(self._scope, margins, familiarity)
         order = np.argsort(-strength, kind="stable")
         present = np.zeros(len(order), bool)
-        best = order[0]
-        if familiarity[best] >= 0 and margins[best] > DENIED:
+        best, familiar = order[0], familiarity + BENEFIT * margins >= 0
+        if familiar[best] and margins[best] > DENIED:
             present[best] = True
-            for other in order[((familiarity >= 0) & (margins >= 0))[order]]:
+            for other in order[(familiar & (margins >= 0))[order]]:
                 present[other] |= self._companions[other, present].all()
         sureness = np.clip(0.5 + 0.5 * np.tanh(strength), 0, 0.999)
         return np.asarray(np.where(present, KNOWN + (1 - KNOWN) * sureness, KNOWN * sureness))
+
+
+def _best(values: Floats, chosen: Mask) -> Floats:
+    """(n, G) For each column of `chosen`, the greatest of the (n, V) values that it marks, or 0."""
+    return np.asarray((values[:, None, :] * chosen.T).max(axis=2), np.float32)

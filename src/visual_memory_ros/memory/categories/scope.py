@@ -9,7 +9,6 @@ from visual_memory_ros.features.profiles import PAPER, Profile
 from visual_memory_ros.memory.spelling import COLOUR, KIND
 
 COLOUR_CHANNEL = "colour"
-SHAPE_CHANNEL = "shape"
 BLOCK_WEIGHTS = {"layout": 1.0, "edges": 0.6, "embedding": 0.6}
 
 
@@ -35,7 +34,10 @@ class Scope:
                 self.blocks[name] = _blocks(profile, source, self.width)
                 self.width = self.channels[name].stop
                 self._sources.append(source)
-        self.usual_channel = COLOUR_CHANNEL if group == COLOUR else SHAPE_CHANNEL
+        self.usual_channel = next(
+            c for c in ("parts", "shape", COLOUR_CHANNEL) if c in self.channels
+        )
+        """Where likeness is measured, unless the lessons show a better one."""
 
     def take(self, vectors: Sequence[Floats]) -> Floats:
         """(n, width) from whole feature vectors."""
@@ -56,7 +58,7 @@ class Scope:
 def _blocks(profile: Profile, channel: slice, first: int) -> list[tuple[slice, float]]:
     inside = [
         (block, BLOCK_WEIGHTS[name])
-        for name, block in getattr(profile, "blocks", {}).items()
+        for name, block in profile.blocks.items()
         if channel.start <= block.start < channel.stop
     ] or [(channel, 1.0)]
     shift, total = first - channel.start, sum(weight for _, weight in inside)

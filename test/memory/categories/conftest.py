@@ -1,0 +1,107 @@
+"""A toy world with a profile's layout, in which a colour and a shape are each a sparse pattern."""
+
+import zlib
+
+import numpy as np
+import pytest
+
+from visual_memory_ros.features.profiles import PROFILES
+from visual_memory_ros.memory import categories
+from visual_memory_ros.memory.answer import KNOWN
+from visual_memory_ros.memory.examples import Examples
+from visual_memory_ros.memory.snapshot import changed
+
+COLOURS = ("red", "green", "blue")
+
+
+def group_of(word):
+    return "colour" if word in COLOURS else word.partition(":")[0] if ":" in word else "kind"
+
+
+class World:
+    def __init__(self, profile):
+        self.profile, self.snapshot = profile, {}
+        self.words, self.views, self.fresh = [], {}, set()
+        self.rng = np.random.default_rng(0)
+        self._lessons = self._views = 0
+
+    def see(self, colour, shape):
+        vector = np.zeros(self.profile.size, np.float32)
+        for name, columns in self.profile.channels.items():
+            size = columns.stop - columns.start
+            seed = zlib.crc32((colour if name == "colour" else shape).encode())
+            pattern = np.random.default_rng(seed).random(size) < 0.06
+            noise = self.rng.random(size) * (self.rng.random(size) < 0.02)
+            vector[columns] = pattern * self.rng.uniform(0.5, 1, size) + 0.5 * noise
+        return vector
+
+    def teach(self, colour, shape, words=None, denied=(), views=6):
+        words = (colour, shape) if words is None else words
+        self.words += [word for word in (*words, *denied) if word not in self.words]
+        self._lessons += 1
+        for _ in range(views):
+            self._views += 1
+            self.views[self._views] = (self.see(colour, shape), self._lessons, words, denied)
+            self.fresh.add(self._views)
+        return self._lessons
+
+    def drop_views(self, lesson):
+        self.views = {key: view for key, view in self.views.items() if view[1] != lesson}
+
+    def id_of(self, word):
+        return self.words.index(word) + 1
+
+    def examples(self, only_fresh=False):
+        ids = [key for key in self.views if key in self.fresh or not only_fresh]
+        views = [self.views[key] for key in ids]
+        lessons = np.array([view[1] for view in views], np.int64)
+        labels = [[label(word, *view[2:]) for word in self.words] for view in views]
+        return Examples(
+            ids=np.array(ids, np.int64),
+            vectors=[view[0] for view in views],
+            lessons=lessons,
+            objects=-lessons,
+            classes=-lessons,
+            fresh=np.isin(ids, list(self.fresh)),
+            category_ids=np.arange(len(self.words)) + 1,
+            category_groups=[group_of(word) for word in self.words],
+            memberships=np.array(labels, np.int8).reshape(len(ids), len(self.words)),
+            companions=np.eye(len(self.words), dtype=bool),
+            jittered=lambda row, count: (),
+        )
+
+    def learn(self):
+        learner = categories.CategoryLearner(self.profile)
+        learning = learner.learn(self.snapshot, self.examples(), np.random.default_rng(0))
+        try:
+            while True:
+                next(learning)
+        except StopIteration as finished:
+            self.snapshot, self.fresh = changed(self.snapshot, finished.value), set()
+            return finished.value
+
+    def undo(self, lesson):
+        self.drop_views(lesson)
+        self.snapshot = changed(self.snapshot, categories.retract(self.snapshot, {lesson}, set()))
+
+    def recognizer(self):
+        fresh = self.examples(only_fresh=True)
+        return categories.CategoryRecognizer(self.profile, self.snapshot, fresh, None)
+
+    def present(self, vector, track=None):
+        scores = self.recognizer().observe(vector, track or categories.CategoryTrack())
+        return {word for word, score in zip(self.words, scores, strict=True) if score >= KNOWN}
+
+    def says(self, colour, shape):
+        return self.present(self.see(colour, shape))
+
+
+def label(word, words, denied):
+    if word in words:
+        return 1
+    return -1 if word in denied or group_of(word) in map(group_of, words) else 0
+
+
+@pytest.fixture(params=PROFILES)
+def world(request):
+    return World(PROFILES[request.param])

@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+
+from visual_memory_ros.memory.categories.directions import Directions
+from visual_memory_ros.memory.categories.growth import Growth, grow_together
+from visual_memory_ros.memory.categories.material import Material
+from visual_memory_ros.memory.categories.network import Network
+
+
+def network_of(prototypes, labels, features=(0,), ages=1.0):
+    return Network(
+        features=np.array(features),
+        relevances=np.ones(len(features), np.float32),
+        prototypes=np.array(prototypes, np.float32),
+        labels=np.array(labels, np.int8),
+        ages=np.full(len(labels), ages, np.float32),
+        seeds=np.arange(len(labels)),
+        lessons=np.zeros(len(labels), np.int64),
+    )
+
+
+def grown(views, labels, start=None):
+    """Each run of five views is an object; `labels` has a column for each category."""
+    views, rows = views.astype(np.float32), np.arange(len(views))
+    material = Material(views, labels.astype(np.int8), rows // 5, rows // 5 + 1, rows + 1)
+    active, growths = views > 0.3, []
+    for place, own in enumerate(labels.T):
+        inside, outside = active[own > 0].mean(0) + 0.05, active[own < 0].mean(0) + 0.05
+        scores, learned = inside / (inside + outside), Directions.none(labels.shape[1])
+        growths.append(Growth(start or Network.empty(), material, place, active, scores, learned))
+    for _ in grow_together(growths, len(views)):
+        pass
+    return [growth.network for growth in growths]
+
+
+def verdicts(network, views):
+    return np.sign(network.margins(network.distances(views[:, network.features])))
+
+
+def test_distances_are_weighted_by_relevance():
+    network = network_of([[0, 0]], [1], features=(0, 1))
+    network.relevances[:] = 2, 0.5
+    assert network.distances(np.array([[1, 4]], np.float32)) == pytest.approx(10)
+
+
+def test_a_winner_follows_its_own_views_flees_others_and_slows_with_age():
+    view = np.array([[0.2]], np.float32)
+
+    def moved(label, age):
+        network = network_of([[0], [1]], [1, -1], ages=age)
+        return network.adapted(view, np.array([label], np.int8)).prototypes.ravel()
+
+    assert moved(1, 1) == pytest.approx([0.1, 1])
+    assert moved(-1, 1) == pytest.approx([-0.1, 1])
+    assert moved(1, 99) == pytest.approx([0.002, 1])
+
+
+def test_selection_finds_the_features_that_matter_among_noise():
+    rng = np.random.default_rng(0)
+    views = rng.random((90, 300)) * (rng.random((90, 300)) < 0.2)
+    views[:, [7, 40]] = 0
+    views[:20, 7] = views[20:40, 40] = 1
+    labels = np.where(np.arange(90) < 40, 1, -1)
+    (network,) = grown(views, labels[:, None])
+    assert {7, 40} <= set(network.features.tolist())
+    assert len(network.features) <= 4
+    assert (verdicts(network, views) == labels).all()
+
+
+def test_a_view_that_is_wrong_for_two_categories_seeds_one_node_for_both():
+    views = np.repeat([0.0, 1.0, 2.0], [40, 20, 10])[:, None]
+    labels = np.repeat([[-1, 1], [1, -1], [-1, 1]], [40, 20, 10], axis=0)
+    networks = grown(views, labels)
+    for network, own in zip(networks, labels.T, strict=True):
+        assert (verdicts(network, views) == own).all()
+    assert set(networks[0].seeds[2:]) & set(networks[1].seeds[2:])
+
+
+def test_views_with_label_zero_change_nothing():
+    views = np.repeat([0.0, 1.0, 0.9], 10)[:, None]
+    labels = np.repeat([-1, 1, 0], 10)[:, None]
+    with_unknown, without = grown(views, labels)[0], grown(views[:20], labels[:20])[0]
+    np.testing.assert_equal(vars(with_unknown), vars(without))
+
+
+def test_a_feature_that_has_turned_out_misleading_is_deleted():
+    labels = np.repeat([1, -1], 20)
+    views = np.column_stack([labels > 0, np.tile([0.0, 1.0], 20)])
+    start = network_of([[1, 3], [0, -3]], [1, -1], features=(0, 1), ages=1e6)
+    (network,) = grown(views, labels[:, None], start)
+    assert network.features.tolist() == [0]
+
+
+def test_nothing_is_kept_where_there_is_nothing_to_gain():
+    (network,) = grown(np.ones((40, 50)), np.repeat([1, -1], 20)[:, None])
+    assert network.prototypes.shape == (2, 1)

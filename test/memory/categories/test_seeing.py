@@ -1,0 +1,80 @@
+"""The whole path, from the simulator's pictures through `VisualMemory`."""
+
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from visual_memory_ros import VisualMemory
+from visual_memory_ros.cli.main import main
+from visual_memory_ros.memory.categories.familiarity import PRIOR_FILE
+from visual_memory_ros.simulation.portrait import portrait
+from visual_memory_ros.simulation.things import coloured_solid
+
+
+def pictures(colours, kind, seed, count=8):
+    """With two colours, the upper half has the first."""
+    views = []
+    for number in range(count):
+        (bgr, mask), *others = (
+            portrait(coloured_solid(colour, kind, seed), np.random.default_rng([seed, number]))
+            for colour in colours.split()
+        )
+        for other, other_mask in others:
+            middle = int(np.nonzero(mask)[0].mean())
+            bgr[middle:], mask[middle:] = other[middle:], other_mask[middle:]
+        views.append((bgr, mask))
+    return views
+
+
+def teach(memory, lessons, one_by_one=False):
+    for seed, (colours, kind, *more) in enumerate(lessons):
+        views = pictures(colours, kind, seed)
+        for lesson in [[view] for view in views] if one_by_one else [views]:
+            images, masks = zip(*lesson, strict=True)
+            memory.teach(images, categories=[*colours.split(), kind, *more], mask=masks)
+    memory.consolidate()
+
+
+def share(memory, colours, kind, expected):
+    answers = [memory.recognize(*view) for view in pictures(colours, kind, seed=50)]
+    return np.mean([set(answer.categories) == set(expected.split()) for answer in answers])
+
+
+@pytest.mark.parametrize(
+    ("profile", "one_by_one", "least"),
+    [("default", False, 0.85), ("default", True, 0.85), ("paper", False, 0.6)],
+)
+def test_an_unseen_combination_is_named(profile, one_by_one, least):
+    with VisualMemory(profile=profile) as memory:
+        teach(memory, [("red", "cup"), ("blue", "cup"), ("red", "car")], one_by_one)
+        assert share(memory, "blue", "car", "blue car") >= least
+
+
+def test_strangers_are_not_named():
+    with VisualMemory() as memory:
+        teach(memory, [("red", "cup")])
+        assert share(memory, "green", "car", "") >= 0.75
+        assert share(memory, "green", "cup", "cup") >= 0.75
+
+
+def test_words_that_were_given_together_are_answered_together():
+    with VisualMemory() as memory:
+        lessons = [("red", "cup"), ("yellow", "ball", "toy"), ("red yellow", "car", "toy")]
+        teach(memory, [*lessons, ("blue", "car", "toy")])
+        assert share(memory, "red yellow", "cup", "red yellow cup") >= 0.75
+        assert share(memory, "red", "ball", "red ball toy") >= 0.75
+        assert share(memory, "yellow", "car", "yellow car toy") >= 0.75
+
+
+def test_the_training_command_gives_about_the_shipped_prior(tmp_path):
+    file = tmp_path / "prior.json"
+    result = CliRunner().invoke(main, ["train", "category-prior", str(file), "--memories", "3"])
+    assert result.exit_code == 0, result.output
+    made = json.loads(file.read_text())
+    for profile, channels in json.loads(PRIOR_FILE.read_text()).items():
+        for channel, sides in channels.items():
+            for side, shipped in sides.items():
+                near = pytest.approx(shipped["mean"], abs=shipped["deviation"])
+                assert made[profile][channel][side]["mean"] == near

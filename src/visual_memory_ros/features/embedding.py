@@ -26,14 +26,14 @@ class Responses(NamedTuple):
 
 class Network:
     def __init__(self) -> None:
-        self._session = _session(str(graph_file()))
+        self._session = one_thread_session(str(graph_file()))
 
     def run(self, whole: Pixels, middle: Pixels) -> Responses:
-        images = {"whole": _planes(whole, SIDE), "middle": _planes(middle, MIDDLE_SIDE)}
+        images = {"whole": planes_of(whole, SIDE), "middle": planes_of(middle, MIDDLE_SIDE)}
         return Responses(*(maps[0] for maps in self._session.run(Responses._fields, images)))
 
 
-def _planes(bgr: Pixels, side: int) -> Floats:
+def planes_of(bgr: Pixels, side: int) -> Floats:
     planes = np.array(cv2.split(resized(bgr, (side, side)))[::-1], np.float32)
     planes -= MEAN_RGB
     planes /= DEVIATION_RGB
@@ -41,7 +41,7 @@ def _planes(bgr: Pixels, side: int) -> Floats:
 
 
 @cache
-def _session(graph: str) -> onnxruntime.InferenceSession:
+def one_thread_session(graph: str | bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

@@ -23,14 +23,10 @@ def build_graph(weights_file: Path, side: int, middle_side: int) -> bytes:
     Gives the `embedding` of `whole`, and three sets of maps at a stride of 16: `layout` is the
     input of the last stage, and `texture` and `detail` are its first expansion for either image.
     """
-    graph = _Graph(load_file(weights_file))
+    graph = Graph(weights_file)
     layout = graph.trunk("whole")
-    x = layout
-    for index in range(BLOCKS_PER_STAGE[-1]):
-        x = graph.block(x, LAST_STAGE, index)
-    x = graph.swish(graph.conv(x, "blocks.6.0.conv", "blocks.6.0.bn1"))
     outputs = {
-        "embedding": graph.swish(graph.conv(graph.node("GlobalAveragePool", x), "conv_head")),
+        "embedding": graph.embedding(layout),
         "layout": layout,
         # ONNX Runtime sees that the last stage computes this too, and runs it once.
         "texture": graph.expansion(layout, LAST_STAGE, 0),
@@ -39,9 +35,11 @@ def build_graph(weights_file: Path, side: int, middle_side: int) -> bytes:
     return graph.serialised({"whole": side, "middle": middle_side}, outputs)
 
 
-class _Graph:
-    def __init__(self, weights: dict[str, Floats]) -> None:
-        self._weights = weights
+class Graph:
+    """Each method adds nodes, and gives the name of its result."""
+
+    def __init__(self, weights_file: Path) -> None:
+        self._weights: dict[str, Floats] = load_file(weights_file)
         self._nodes: list[onnx.NodeProto] = []
         self._constants: dict[str, onnx.TensorProto] = {}
 
@@ -94,6 +92,13 @@ class _Graph:
             for index in range(BLOCKS_PER_STAGE[stage]):
                 x = self.block(x, stage, index)
         return x
+
+    def embedding(self, x: str) -> str:
+        """From the trunk's result."""
+        for index in range(BLOCKS_PER_STAGE[LAST_STAGE]):
+            x = self.block(x, LAST_STAGE, index)
+        x = self.swish(self.conv(x, "blocks.6.0.conv", "blocks.6.0.bn1"))
+        return self.swish(self.conv(self.node("GlobalAveragePool", x), "conv_head"))
 
     def expansion(self, x: str, stage: int, index: int) -> str:
         name = f"blocks.{stage}.{index}"

@@ -33,11 +33,11 @@ def graph_file() -> Path:
     if not graph.is_file():
         from visual_memory_ros.features.mobilenet import build_graph
 
-        _write_whole(graph, build_graph(_weights_file(), SIDE, MIDDLE_SIDE))
+        _write_whole(graph, build_graph(weights_file(), SIDE, MIDDLE_SIDE))
     return graph
 
 
-def _weights_file() -> Path:
+def weights_file() -> Path:
     folder = os.environ.get(FOLDER_VARIABLE)
     weights = Path(folder) / WEIGHTS if folder else _downloaded()
     if not weights.is_file():

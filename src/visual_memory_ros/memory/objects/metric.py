@@ -95,6 +95,7 @@ def whitenings_of(arrays: Part) -> tuple[Whitening, ...]:
     return tuple(
         Whitening(arrays["directions"][start:end].astype(np.float32), arrays["gains"][start:end])
         for start, end in pairwise([0, *ends])
+        if end > start
     )
 
 

@@ -19,6 +19,10 @@ export function problems() {
     .map(({ name, problem }) => ({ name, advice: problem ?? SILENT }));
 }
 
+/** A node joins its problems, each a cause and a cure, with semicolons: one goes on each line. */
+export const adviceLines = (advice) =>
+  (advice.match(/[^; ][^;]*(;[^;]*)?/g) ?? []).map((line) => element("p", capitalised(line)));
+
 export function noteRates() {
   const second = Math.floor(performance.now() / 1000);
   if (second === notedAt) return;
@@ -34,7 +38,7 @@ export function showHealth() {
   const found = problems();
   const allHeard = state.nodes.length > 0 && state.nodes.every(({ status }) => status !== "awaited");
   const notice = ({ name, advice }) =>
-    element("div.notice", element("h3", name), element("p", capitalised(advice)));
+    element("div.notice", element("h3", name), ...adviceLines(advice));
   redraw(byId("advice"), [found, allHeard], () => {
     if (found.length) return found.map(notice);
     if (allHeard) return [element("p.notice.good", "No node reports a problem.")];

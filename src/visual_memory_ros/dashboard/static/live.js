@@ -1,12 +1,12 @@
 // The camera, what the robot is doing, and its scores.
 
-import { byId, capitalised, counted, element, percent, update } from "./dom.js";
-import { problems } from "./health.js";
+import { byId, counted, element, percent, redraw, update } from "./dom.js";
+import { adviceLines, problems } from "./health.js";
 import { state } from "./robot.js";
 
 const KNOWN = 0.5;
-const NAME_ROWS = 3;
-const CATEGORY_ROWS = 4;
+const NAME_ROWS = 5;
+const CATEGORY_ROWS = 6;
 const picture = byId("picture");
 
 export function showPicture(jpeg) {
@@ -23,7 +23,7 @@ export function showLive() {
   const [title, advice] = byId("no-picture").children;
   const [what, why] = whyNoPicture();
   update(title, { textContent: what });
-  update(advice, { textContent: why });
+  redraw(advice, why, () => adviceLines(why));
 
   const [kind, text] = activity(answer);
   update(byId("activity"), { className: `pill ${kind}`, textContent: text, hidden: !hasPicture });
@@ -39,7 +39,7 @@ function whyNoPicture() {
     return ["Perception is paused", "A program paused it through the service pause_perception."];
   }
   const problem = problems().find(({ name }) => name === "attention");
-  return problem ? ["No picture", capitalised(problem.advice)] : ["Waiting for the camera…", ""];
+  return problem ? ["No picture", problem.advice] : ["Waiting for the camera…", ""];
 }
 
 function activity(answer) {

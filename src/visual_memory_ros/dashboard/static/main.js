@@ -6,7 +6,7 @@ import { showLive, showPicture } from "./live.js";
 import { showMemory } from "./memory.js";
 import { follow, state } from "./robot.js";
 import { showSimulator } from "./simulator.js";
-import { showTeaching } from "./teach.js";
+import { disownLessons, showTeaching } from "./teach.js";
 
 const VIEWS = new Map([
   ["live", [showLive, showTeaching, showSimulator]],
@@ -24,6 +24,7 @@ function show() {
     textContent: state.connected ? state.namespace : "Connecting…",
     className: state.connected ? "connected" : "",
   });
+  if (!state.connected) disownLessons();
   noteRates();
   for (const showPart of VIEWS.get(currentView())) showPart();
 }

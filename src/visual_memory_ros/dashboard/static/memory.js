@@ -26,7 +26,7 @@ let loads = 0;
 
 const open = (label) => openLabel(label, changed);
 const objects = new Shelf(byId("objects"), 18, objectCard, open);
-const categories = new Shelf(byId("category-shelf"), 9, categoryCard, open);
+const categories = new Shelf(byId("category-shelf"), 12, categoryCard, open);
 
 export function showMemory() {
   const { memory } = state;

@@ -13,7 +13,7 @@ const VIEWS_OF_PAIR = 6;
 export function openLabel(label, onChange) {
   const { text, is_name: isName } = label;
   const facts = [
-    isName ? "Object" : `Category in the group ${label.group}`,
+    isName ? "Object" : `Category (${label.group})`,
     counted(label.lessons, "lesson"),
     counted(label.views, "view"),
     isName ? counted(label.nodes, "node") : counted(label.features, "feature"),
@@ -52,7 +52,7 @@ export function openPair(first, second, closeness, onChange) {
       element(
         "button",
         { onclick: () => settle(merge(other, kept), dialog, problem, onChange) },
-        "Merge under this name",
+        "Merge into this",
       ),
     );
   const advice = "If they are one object, merge them. If not, teach each from more sides.";

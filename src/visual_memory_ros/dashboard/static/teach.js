@@ -3,6 +3,7 @@
 import { suggest } from "./catalogue.js";
 import { ask } from "./dialogs.js";
 import { byId, capitalised, element, percent, redraw, update } from "./dom.js";
+import { problems } from "./health.js";
 import { call, state } from "./robot.js";
 
 const STEADY_MS = 400;
@@ -22,8 +23,12 @@ let busy = false;
 const labelsOf = (answer) => (answer ? [answer.name, ...answer.categories].filter(Boolean) : []);
 const trackMeant = () => (performance.now() - lastSeen.at < LATE_LABEL_MS ? lastSeen.track : 0);
 
+/** For when the link is lost: the nodes may come back with another memory. */
+export function disownLessons() {
+  lessons = [];
+}
+
 export function showTeaching() {
-  if (!state.connected) lessons = []; // The nodes may come back with another memory.
   steady(state.answer?.track_id ? state.answer : null);
   const [lead, verdict, remark] = wording();
   update(byId("lead"), { textContent: lead });
@@ -56,7 +61,10 @@ function steady(answer) {
 }
 
 function wording() {
-  if (!state.answer) return ["The robot sees", "No image", ""];
+  if (!state.answer) {
+    const stuck = problems().length > 0;
+    return ["The robot", ...(stuck ? ["No answer", "Health shows why."] : ["Waiting…", ""])];
+  }
   if (!shown) {
     const late = "A label still goes to the object that just left.";
     return ["The robot sees", "Nothing", trackMeant() ? late : "Hold an object up to the camera."];
@@ -139,11 +147,15 @@ async function undo() {
 }
 
 function onPress(id, act) {
-  byId(id).onclick = (event) => byId(id).ariaDisabled !== "true" && event.detail < 2 && act();
+  byId(id).onclick = ({ detail: clicks }) => {
+    if (byId(id).ariaDisabled !== "true" && clicks < 2) act();
+  };
 }
 
 byId("teach").onsubmit = teach;
-byId("teach").onkeydown = ({ key }) => key === "Escape" && setCorrection(null);
+byId("teach").onkeydown = ({ key }) => {
+  if (key === "Escape") setCorrection(null);
+};
 byId("name").onfocus = suggest;
 onPress("confirm", () => command("confirm", { hypothesis_id: shown.hypothesis_id }));
 onPress("correct", correct);

@@ -115,5 +115,5 @@ class LongTermMemory:
                 " give every host the same release and model",
             )
         rng = np.random.default_rng([self._seed, view_id, number])
-        copy = jitter(unpack_view(self._views[view_id][1]), rng)
+        copy = jitter(unpack_view(self._views[view_id][1]), rng, number)
         return self._extractor.extract(copy.image, copy.mask)

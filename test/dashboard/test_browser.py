@@ -65,7 +65,7 @@ def opened(browser, address, **options):
         page.goto(address)
         yield page
         assert page.errors == []
-        assert all(one.startswith((address, f"blob:{address}", "data:")) for one in fetched)
+        assert all(one.startswith((address, "data:")) for one in fetched)
 
 
 @pytest.fixture
@@ -150,7 +150,7 @@ def test_an_object_is_taught_recognised_corrected_renamed_undone_and_forgotten(p
     verdict, objects = page.locator("#verdict"), page.locator("#objects .tile bdi")
     hold(page, "red cup")
     expect(verdict).to_have_text("An unknown object")
-    expect(page.locator("#picture")).to_have_js_property("naturalWidth", 640)
+    expect(page.locator("#picture")).to_have_js_property("width", 640)
 
     say(page, "my mog", 'red "coffee cup"')
     learn_views(page)

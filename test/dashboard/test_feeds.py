@@ -6,7 +6,7 @@ import pytest
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 pytest.importorskip("visual_memory_ros.msg", reason="the ROS interfaces are not built")
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from visual_memory_ros.msg import Recognition, SimulatorState
 
 from visual_memory_ros.dashboard.feeds import ANSWER, HEALTH, PICTURE, SIMULATOR, Feeds
@@ -44,6 +44,16 @@ def test_a_node_is_awaited_then_silent_and_another_robot_s_does_not_count():
     assert (early["attention"], early["features"]) == ("warning", "ok")
     assert early["segregation"] == "awaited"
     assert set(statuses(feeds, 110).values()) == {"silent"}
+
+
+def test_the_robot_is_busy_only_just_after_it_dropped_frames():
+    feeds, busy = Feeds("/robot"), []
+    for second, dropped in enumerate([7, 7, 9, 9, 9]):
+        message = report("/robot", "features")
+        message.status[0].values = [KeyValue(key="dropped", value=str(dropped))]
+        feeds.put(HEALTH, message, second)
+        busy.append(feeds.is_busy(second))
+    assert busy == [False, False, True, True, False]
 
 
 def test_an_answer_without_depth_is_valid_json_and_goes_stale():

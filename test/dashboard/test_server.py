@@ -168,6 +168,8 @@ def test_a_page_gets_only_the_newest_picture_and_only_when_it_asks():
             await stalled.send_str("live")
             assert not (await stalled.receive_json())["has_picture"]
             async with client.ws_connect("/news") as lively:
+                await lively.send_str("live")
+                await lively.receive_json()
                 for number in range(50):
                     picture = SimpleNamespace(data=array("B", [number] * 500_000))
                     client.feeds.put(PICTURE, picture, time.monotonic())

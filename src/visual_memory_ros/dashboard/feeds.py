@@ -14,6 +14,7 @@ WANTED_SECONDS = 3.0
 FRAME_SECONDS = 2.0
 """After this long a picture or an answer no longer tells what is in view."""
 SILENT_SECONDS = 4.0
+BUSY_SECONDS = 2.0
 
 
 class Feeds:
@@ -24,6 +25,7 @@ class Feeds:
         self._namespace = namespace
         self._asked_at = dict.fromkeys((PICTURE, ANSWER, HEALTH, SIMULATOR), -math.inf)
         self._listening_since = 0.0
+        self._dropped_at = -math.inf
         self._newest: dict[str, tuple[float, Any]] = {}
         self._reports: dict[str, tuple[float, dict[str, Any]]] = {}
         self._memory: dict[str, Any] | None = None
@@ -55,7 +57,14 @@ class Feeds:
             if status.hardware_id == self._namespace and name in NODES:
                 problem = status.message if status.level != status.OK else ""
                 values = {pair.key: pair.value for pair in status.values}
+                earlier = self._report(name, now)
+                if earlier and earlier["values"].get("dropped") != values.get("dropped"):
+                    self._dropped_at = now
                 self._reports[name] = now, {"problem": problem, "values": values}
+
+    def is_busy(self, now: float) -> bool:
+        """Whether some node has just dropped frames, and so has no time to spare."""
+        return now - self._dropped_at < BUSY_SECONDS
 
     def recent(self, feed: str, now: float) -> Any:
         """The newest picture or answer, or None if they have stopped."""

@@ -26,6 +26,8 @@ MAX_REQUEST_BYTES = 64 * 1024
 POLL_SECONDS = 0.03
 NEWS_SECONDS = 0.4
 """The longest wait for a new picture, and so the pace of a page that shows none."""
+YIELDING_SECONDS = 0.22
+"""Between pictures while frames are dropped: the browser may be on the robot's own cores."""
 RETRY_SECONDS = 2.0
 _TYPES = {
     ".html": "text/html",
@@ -37,7 +39,7 @@ _OPEN_PATHS = ("/sign-in", "/static/base.css", "/static/icon.svg")
 _HEADERS = {
     # With trusted types required and none allowed, no script can turn a label into markup.
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; "
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
         "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'; "
         "require-trusted-types-for 'script'; trusted-types 'none'"
     ),
@@ -138,7 +140,7 @@ class Server:
             async for asking in socket:
                 live = asking.type == WSMsgType.TEXT and asking.data == "live"
                 self._feeds.ask(live, time.monotonic())
-                if picture := await self._next_picture(live, shown, hurry=not sent):
+                if sent and (picture := await self._next_picture(live, shown)):
                     shown = picture
                     await socket.send_bytes(picture.data.tobytes())
                 state = self._feeds.state(live, time.monotonic())
@@ -147,11 +149,13 @@ class Server:
                 sent = state
         return socket
 
-    async def _next_picture(self, live: bool, shown: Any, hurry: bool) -> Any:
+    async def _next_picture(self, live: bool, shown: Any) -> Any:
+        deadline = time.monotonic() + NEWS_SECONDS
         if not live:
-            await asyncio.sleep(0 if hurry else NEWS_SECONDS)
+            await asyncio.sleep(NEWS_SECONDS)
             return None
-        deadline = time.monotonic() + (0 if hurry else NEWS_SECONDS)
+        if self._feeds.is_busy(time.monotonic()):
+            await asyncio.sleep(YIELDING_SECONDS)
         while (picture := self._feeds.recent(PICTURE, time.monotonic())) is shown or not picture:
             if time.monotonic() >= deadline:
                 return None

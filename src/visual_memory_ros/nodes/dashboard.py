@@ -21,9 +21,12 @@ from visual_memory_ros.dashboard.services import SERVICES
 from visual_memory_ros.nodes.calls import call
 from visual_memory_ros.nodes.qos import LATCHED, NEWEST
 from visual_memory_ros.nodes.runtime import StageNode, run
+from visual_memory_ros.nodes.throttle import Throttle
 
 NICENESS = 5
 TIMEOUT = 10.0
+ANSWER_SECONDS = 0.08
+"""A page shows one answer with each picture, and pictures come no faster than this."""
 _REPORTS = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
 TOPICS = {
     PICTURE: (CompressedImage, "overlay/compressed", NEWEST),
@@ -77,7 +80,11 @@ class DashboardNode(StageNode):
     def _listen(self, feed: str) -> Subscription:
         kind, topic, qos = TOPICS[feed]
         return self.create_subscription(
-            kind, topic, lambda message: self._feeds.put(feed, message, time.monotonic()), qos
+            kind,
+            topic,
+            lambda message: self._feeds.put(feed, message, time.monotonic()),
+            qos,
+            callback_group=Throttle(ANSWER_SECONDS) if feed == ANSWER else None,
         )
 
 

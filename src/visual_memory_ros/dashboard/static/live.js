@@ -7,13 +7,14 @@ import { state } from "./robot.js";
 const KNOWN = 0.5;
 const NAME_ROWS = 5;
 const CATEGORY_ROWS = 6;
+const SCORES_MS = 300; // Faster figures cannot be read, and cost as much to draw as the picture.
 const picture = byId("picture");
+let scoredAt = -Infinity;
 
-export function showPicture(jpeg) {
-  const earlier = picture.src;
-  picture.src = URL.createObjectURL(jpeg);
-  // Only once the new one is up: revoking one that still loads is an error.
-  picture.addEventListener("load", () => URL.revokeObjectURL(earlier), { once: true });
+export async function showPicture(jpeg) {
+  const bitmap = await createImageBitmap(new Blob([jpeg], { type: "image/jpeg" }));
+  update(picture, { width: bitmap.width, height: bitmap.height });
+  picture.getContext("bitmaprenderer").transferFromImageBitmap(bitmap);
 }
 
 export function showLive() {
@@ -27,6 +28,9 @@ export function showLive() {
 
   const [kind, text] = activity(answer);
   update(byId("activity"), { className: `pill ${kind}`, textContent: text, hidden: !hasPicture });
+
+  if (answer && performance.now() - scoredAt < SCORES_MS) return;
+  scoredAt = performance.now();
   showScores(byId("name-scores"), NAME_ROWS, answer?.candidate_names, answer?.candidate_scores);
   const { known_categories: categories, known_category_scores: scores } = answer ?? {};
   showScores(byId("category-scores"), CATEGORY_ROWS, categories, scores);

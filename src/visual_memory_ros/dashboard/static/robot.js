@@ -39,6 +39,7 @@ export async function follow(page) {
 
 function listen({ isLive, onPicture, onNews }) {
   const socket = new WebSocket(new URL("news", location.href).href.replace(/^http/, "ws"));
+  socket.binaryType = "arraybuffer";
   return new Promise((ended) => {
     let watchdog;
     const end = () => {
@@ -60,7 +61,7 @@ function listen({ isLive, onPicture, onNews }) {
     socket.onopen = ask;
     socket.onclose = end;
     socket.onmessage = ({ data }) => {
-      if (data instanceof Blob) return onPicture(data);
+      if (data instanceof ArrayBuffer) return onPicture(data);
       Object.assign(state, JSON.parse(data), { connected: true });
       ask();
       onNews();

@@ -163,7 +163,7 @@ def _ridge(
 ) -> Generator[None, None, tuple[Floats, Floats, Floats]]:
     """(M, G + 1) each: the directions, their fit, and the fit without each view's object."""
     yield
-    inverse = np.linalg.inv(near + RIDGE * np.eye(len(near), dtype=np.float32))
+    inverse = np.asarray(np.linalg.inv(near + RIDGE * np.eye(len(near))), np.float32)
     yield
 
     def surprise(rows: Ids, solved: Floats) -> Floats:

@@ -141,4 +141,6 @@ def _refined(spread: Spread, likeness: Floats, objects: Ids) -> list[Spread]:
     general = (PRIOR_OBJECTS * spread.mean + sums.sum()) / total
     means = (GROUP_OBJECTS * general + sums) / (GROUP_OBJECTS + counts)
     scatter = PRIOR_OBJECTS * spread.deviation**2 + (weights * np.square(likeness - means)).sum()
-    return [Spread(float(mean), float(np.sqrt(scatter / total))) for mean in (general, *means)]
+    # A tutor's lessons are more alike than what comes later, so they never narrow the prior.
+    deviation = max(float(np.sqrt(scatter / total)), spread.deviation)
+    return [Spread(float(mean), deviation) for mean in (general, *means)]

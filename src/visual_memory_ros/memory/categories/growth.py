@@ -197,7 +197,8 @@ class Growth:
 
     def _values(self, features: Ids, unseen: bool = False) -> Floats:
         columns = [self._column(feature, unseen) for feature in features.tolist()]
-        return np.array(columns, np.float32).reshape(len(features), len(self.rows)).T
+        values: Floats = np.array(columns, np.float32).reshape(len(features), len(self.rows))
+        return values.T
 
     def _column(self, feature: int, unseen: bool = False) -> Floats:
         if feature >= self._width:

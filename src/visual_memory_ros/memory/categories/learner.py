@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -28,6 +29,9 @@ from visual_memory_ros.memory.categories.storage import (
 from visual_memory_ros.memory.examples import Examples
 from visual_memory_ros.memory.snapshot import Changes, Learning, Part, Snapshot
 
+Result = TypeVar("Result")
+
+SMALL_STEPS = 16
 REFIT_GROWTH = 1.1
 """A group with no errors is left alone until it has this many times the views of its last fit."""
 
@@ -44,6 +48,18 @@ class CategoryLearner:
                 round_ = _Round(Scope(self._profile, group), snapshot, examples, members, before)
                 changes |= yield from round_.run(rng)
         return {key: part for key, part in changes.items() if not _same(part, snapshot.get(key))}
+
+
+def _paced(work: Generator[None, None, Result]) -> Generator[None, None, Result]:
+    """Joins steps of a millisecond or a few, since a replay allows only so many a second."""
+    try:
+        while True:
+            for _ in range(SMALL_STEPS):
+                next(work)
+            yield
+    except StopIteration as finished:
+        result: Result = finished.value
+        return result
 
 
 def _same(part: Part | None, other: Part | None) -> bool:
@@ -98,15 +114,14 @@ class _Round:
     def _refitted(self, rng: np.random.Generator) -> Learning:
         scope = self._scope
         stand_ins = {place: record.centres for place, record in self._records.items()}
-        material = yield from gather(self._examples, self._members, scope, stand_ins)
-        active, records = activations(material.views, scope), []
-        for place in range(len(self._ids)):
-            records.append(self._recorded(material, place, active))
-            yield
+        material = yield from _paced(gather(self._examples, self._members, scope, stand_ins))
+        active = activations(material.views, scope)
+        records = [self._recorded(material, place, active) for place in range(len(self._ids))]
+        yield
         learned = Directions.none(len(self._ids))
         if scope.learns_directions and (material.labels < 0).any():
             learned = yield from learn_directions(material, scope, rng)
-        networks = yield from self._grown(material, active, records, learned)
+        networks = yield from _paced(self._grown(material, active, records, learned))
 
         channel, centres = leading_channel(scope, networks), [record.centres for record in records]
         general, thresholds = familiarity.calibrate(
@@ -131,7 +146,6 @@ class _Round:
         for place, category in enumerate(categories):
             shares = channel_shares(scope, judge, material, place, rng)
             categories[place] = replace(category, shares=shares)
-            yield
         return self._parts(group, categories, records)
 
     def _recorded(self, material: Material, place: int, active: Mask) -> Record:

@@ -26,8 +26,8 @@ from visual_memory_ros.memory.snapshot import Snapshot
 TRACK_VIEWS = 24
 DENIED = -0.6
 """Below this margin even the best of a group is absent: the view is like its negative examples."""
-BENEFIT = 0.5
-"""A clear winner among rivals may be this many deviations less familiar."""
+BENEFIT = 0.1
+"""The likeness that a whole margin is worth: a clear winner may be less familiar."""
 
 
 class CategoryTrack:
@@ -155,7 +155,7 @@ class _GroupRecognizer:
         strength = evidence(self._scope, margins, familiarity)
         order = np.argsort(-strength, kind="stable")
         present = np.zeros(len(order), bool)
-        best, familiar = order[0], familiarity + BENEFIT * margins >= 0
+        best, familiar = order[0], familiarity * self._deviation + BENEFIT * margins >= 0
         if familiar[best] and margins[best] > DENIED:
             present[best] = True
             for other in order[(familiar & (margins >= 0))[order]]:

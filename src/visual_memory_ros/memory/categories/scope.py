@@ -9,6 +9,7 @@ from visual_memory_ros.features.profiles import PAPER, Profile
 from visual_memory_ros.memory.spelling import COLOUR, KIND
 
 COLOUR_CHANNEL = "colour"
+SHAPE_CHANNEL = "shape"
 BLOCK_WEIGHTS = {"layout": 1.0, "edges": 0.6, "embedding": 0.6}
 
 
@@ -34,9 +35,7 @@ class Scope:
                 self.blocks[name] = _blocks(profile, source, self.width)
                 self.width = self.channels[name].stop
                 self._sources.append(source)
-        self.usual_channel = next(
-            c for c in ("parts", "shape", COLOUR_CHANNEL) if c in self.channels
-        )
+        self.usual_channel = COLOUR_CHANNEL if group == COLOUR else SHAPE_CHANNEL
         """Where likeness is measured, unless the lessons show a better one."""
 
     def take(self, vectors: Sequence[Floats]) -> Floats:

@@ -4,25 +4,26 @@ from collections.abc import Callable, Generator
 
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Mask
+from visual_memory_ros.arrays import Mask
 from visual_memory_ros.memory.objects.material import Material
 from visual_memory_ros.memory.objects.metric import Metric
+from visual_memory_ros.memory.objects.prior import Prior
 
 FOLDS = 5
 ENOUGH_STRANGERS = 16
 HALF_TRUSTED = 4
 """So many held-out objects, or lessons, count as much as the prior."""
-DEVIATIONS = 1.3
-"""Nine in ten of a normal distribution lie on one side of this."""
-LEAST_GAP = 0.08
+STRANGERS_SHARE = 0.4
+"""Of the gap between the two. Known objects get more of it, as their similarities spread wider."""
+LEAST_GAP = 0.2
 
 Fitter = Callable[[Material], Generator[None, None, Metric]]
 
 
 def fit_threshold(
-    material: Material, fit: Fitter, prior: float, rng: np.random.Generator
+    material: Material, fit: Fitter, prior: Prior, rng: np.random.Generator
 ) -> Generator[None, None, float]:
-    """Halfway between what strangers seldom reach and what known objects seldom miss."""
+    """Between the median similarity of a stranger to its nearest class, and of a known object."""
     classes = rng.permutation(np.unique(material.classes))
     strangers: list[float] = []
     known: list[float] = []
@@ -45,11 +46,11 @@ def fit_threshold(
         if objects >= ENOUGH_STRANGERS:
             break
 
-    high = _blend(prior, _tail(strangers, +1), objects)
+    stranger = _median(strangers)
+    expected = max(prior.typical, stranger + LEAST_GAP)
     # Lessons are often given in one sitting, so they flatter: they may only lower the bar.
-    expected = max(prior, high + LEAST_GAP * objects / (objects + HALF_TRUSTED))
-    low = min(expected, _blend(expected, _tail(known, -1), lessons))
-    return (high + low) / 2
+    typical = min(expected, _blend(expected, _median(known), lessons))
+    return _blend(prior.threshold, stranger + STRANGERS_SHARE * (typical - stranger), objects)
 
 
 def _one_lesson_each(material: Material, rng: np.random.Generator) -> Mask:
@@ -62,9 +63,8 @@ def _one_lesson_each(material: Material, rng: np.random.Generator) -> Mask:
     return np.isin(material.lessons, lessons[order][picks[sizes > 1]])
 
 
-def _tail(similarities: list[float], side: int) -> float:
-    values: Floats = np.array(similarities or [0], np.float32)
-    return float(values.mean() + side * DEVIATIONS * values.std())
+def _median(similarities: list[float]) -> float:
+    return float(np.median(similarities or [0]))
 
 
 def _blend(prior: float, measured: float, count: int) -> float:

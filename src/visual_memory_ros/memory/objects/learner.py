@@ -12,7 +12,7 @@ from visual_memory_ros.memory.objects.calibration import fit_threshold
 from visual_memory_ros.memory.objects.fitting import fit_metric
 from visual_memory_ros.memory.objects.gallery import Gallery, part_sources
 from visual_memory_ros.memory.objects.growth import grow, with_means
-from visual_memory_ros.memory.objects.material import COPIES_PER_CLASS, Material, gather
+from visual_memory_ros.memory.objects.material import MOST_COPIES, Material, gather
 from visual_memory_ros.memory.objects.metric import Metric
 from visual_memory_ros.memory.objects.prior import shipped_prior
 from visual_memory_ros.memory.objects.storage import METRIC, STALE, Fit
@@ -20,7 +20,7 @@ from visual_memory_ros.memory.snapshot import Changes, Learning, Part, Snapshot
 
 REFIT_GROWTH = 1.15
 """The metric is fitted again once the views learnt have grown by this factor."""
-REFIT_COPIES = 2_500
+COPIES_PER_CLASS = 24
 RIVALS = 6
 
 
@@ -43,19 +43,22 @@ class ObjectLearner:
         fresh = rows[examples.fresh[rows]]
         views = len(fresh) + sum(map(storage.views_of, parts.values()))
         self._fit = storage.fit_of(snapshot.get(METRIC), self._prior, self._fit)
+        copies = self._copies_per_class(examples.classes[fresh])
         if changes or views >= REFIT_GROWTH * self._fit.views:
-            material = yield from self._gather(examples, rows, REFIT_COPIES)
+            material = yield from gather(examples, rows, self._columns, copies)
             part = changes[METRIC] = yield from self._refit(material, views, rng)
             self._fit = storage.fit_of(part, self._prior)
         if len(fresh):
-            grown = yield from self._learn_views(parts, examples, fresh, rng)
+            material = yield from gather(examples, fresh, self._columns, copies)
+            grown = yield from self._learn_views(parts, examples, material, rng)
             changes |= {storage.class_key(class_id): part for class_id, part in grown.items()}
         return changes
 
-    def _gather(
-        self, examples: Examples, rows: Ids, most_copies: int
-    ) -> Generator[None, None, Material]:
-        return gather(examples, rows, self._columns, 0 if self._is_plain else most_copies)
+    def _copies_per_class(self, fresh_classes: Ids) -> int:
+        """Fewer when hundreds of objects come at once, so that no round takes minutes."""
+        if self._is_plain:
+            return 0
+        return max(1, min(COPIES_PER_CLASS, MOST_COPIES // max(1, len(np.unique(fresh_classes)))))
 
     def _refit(
         self, material: Material, views: int, rng: np.random.Generator
@@ -66,20 +69,23 @@ class ObjectLearner:
             return (yield from fit_metric(taught, self._prior.metric, rng))
 
         metric = yield from fit(material)
-        threshold = yield from fit_threshold(material, fit, self._prior.threshold, rng)
+        threshold = yield from fit_threshold(material, fit, self._prior, rng)
         return storage.fit_part(Fit(metric, threshold, views), self._prior)
 
     def _learn_views(
-        self, parts: Mapping[int, Part], examples: Examples, fresh: Ids, rng: np.random.Generator
+        self,
+        parts: Mapping[int, Part],
+        examples: Examples,
+        fresh: Material,
+        rng: np.random.Generator,
     ) -> Generator[None, None, dict[int, Part]]:
         """Trains the fresh views' classes and their nearest rivals, rehearsing both."""
-        material = yield from self._gather(examples, fresh, COPIES_PER_CLASS * len(fresh))
-        updated = with_means(parts, material)
+        updated = with_means(parts, fresh)
         yield
         self._gallery = Gallery(self._fit.metric, part_sources(parts), self._gallery)
-        matches = self._gallery.similarities(material.vectors[material.is_view])
+        matches = self._gallery.similarities(fresh.vectors[fresh.is_view])
         rivals = {class_id for match in matches for class_id in list(match)[:RIVALS]}
         active = {class_id: parts[class_id] for class_id in sorted(rivals)} | updated
         rehearsed = np.flatnonzero(np.isin(examples.classes, list(active)))
-        views = yield from self._gather(examples, rehearsed, 0)
+        views = yield from gather(examples, rehearsed, self._columns, 0)
         return updated | (yield from grow(active, views, self._fit, rng))

@@ -8,7 +8,7 @@ import numpy as np
 from visual_memory_ros.arrays import Floats, Ids, Mask
 from visual_memory_ros.memory.examples import Examples
 
-COPIES_PER_CLASS = 24
+MOST_COPIES = 3_000
 COPIES_PER_STRETCH = 6
 
 
@@ -35,15 +35,15 @@ class Material:
 
 
 def gather(
-    examples: Examples, rows: Ids, columns: slice, most_copies: int
+    examples: Examples, rows: Ids, columns: slice, copies_per_class: int
 ) -> Generator[None, None, Material]:
-    """The fewer views a class has, the more copies of each. The newest views get theirs first."""
+    """A class's views share its copies. The newest views get theirs first, while any are left."""
     _, places, sizes = np.unique(examples.classes, return_inverse=True, return_counts=True)
-    wanted = -(-COPIES_PER_CLASS // sizes[places])
+    wanted = -(-copies_per_class // sizes[places])
     vectors = [examples.vectors[row] for row in rows]
     origins = rows.tolist()
     for row in rows[::-1].tolist():
-        count = min(int(wanted[row]), most_copies + len(rows) - len(vectors))
+        count = min(int(wanted[row]), MOST_COPIES + len(rows) - len(vectors))
         copies = examples.jittered(row, count) if count else ()
         if (len(vectors) + len(copies)) // COPIES_PER_STRETCH > len(vectors) // COPIES_PER_STRETCH:
             yield

@@ -16,14 +16,17 @@ FOLDER = Path(__file__).parent / "priors"
 class Prior:
     metric: Metric
     threshold: float
-    """The similarity to its own object that nearly every new view reaches."""
+    """The similarity from which a view is known, while there is no object to hold out."""
+    typical: float
+    """The median similarity of a new view to its own object."""
 
     def save(self, path: Path) -> None:
-        arrays = {"centre": self.metric.centre, "threshold": np.array(self.threshold)}
+        levels = np.array([self.threshold, self.typical])
+        arrays = {"centre": self.metric.centre, "levels": levels}
         path.write_bytes(save({**arrays, **arrays_of(self.metric.whitenings)}))
 
 
 @cache
 def shipped_prior(profile_name: str) -> Prior:
     arrays = load_file(FOLDER / f"{profile_name}.safetensors")
-    return Prior(Metric(arrays["centre"], whitenings_of(arrays)), arrays["threshold"].item())
+    return Prior(Metric(arrays["centre"], whitenings_of(arrays)), *arrays["levels"].tolist())

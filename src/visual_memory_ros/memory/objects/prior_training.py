@@ -20,7 +20,8 @@ VIEWS = 8
 TAUGHT_VIEWS = 4
 HELD_OUT_SHARE = 0.2
 UNMASKED_SHARE = 0.25
-MISSED_SHARE = 0.1
+MISSED_SHARE = 0.04
+NAMED_SHARE = 0.01
 RANK = 128
 SHRINKAGE = 2e-3
 BETWEEN_WEIGHT = 0.3
@@ -42,11 +43,14 @@ def train_prior(profile: Profile, objects: int, rng: np.random.Generator) -> Pri
     metric = Metric(training.mean(axis=(0, 1)))
     if profile.name != PAPER.name:
         metric = metric.then(_whitening(training - metric.centre, rng))
-    similarities = [
-        metric.points(views[TAUGHT_VIEWS:]) @ metric.points(views[None, :TAUGHT_VIEWS].mean(1)).T
-        for views in held_out
-    ]
-    return Prior(metric, float(np.quantile(similarities, MISSED_SHARE)))
+    prototypes = metric.points(held_out[:, :TAUGHT_VIEWS].mean(axis=1))
+    tests = held_out[:, TAUGHT_VIEWS:].swapaxes(0, 1)
+    similarities = np.array([metric.points(views) @ prototypes.T for views in tests])
+    is_own = np.eye(len(held_out), dtype=bool)
+    known, strangers = similarities[:, is_own], similarities[:, ~is_own]
+    # Where the two overlap, a wrong name is the worse mistake.
+    threshold = max(np.quantile(known, MISSED_SHARE), np.quantile(strangers, 1 - NAMED_SHARE))
+    return Prior(metric, float(threshold), float(np.median(known)))
 
 
 def _held(thing: Thing, rng: np.random.Generator) -> tuple[Pixels, Mask]:

@@ -36,7 +36,11 @@ file(GLOB interfaces RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${interface_dependencies})
 ament_export_dependencies(rosidl_default_runtime)
 
-if(NOT SKBUILD)
+if(SKBUILD)
+  # CMake refuses to export NumPy's folder when that is inside the checkout, in .venv.
+  set_target_properties(${PROJECT_NAME}__rosidl_generator_py
+    PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "")
+else()
   # After the generator, whose empty __init__.py would otherwise replace ours.
   install(DIRECTORY src/${PROJECT_NAME} DESTINATION ${PYTHON_INSTALL_DIR}
     PATTERN "__pycache__" EXCLUDE PATTERN "*.pyc" EXCLUDE)

@@ -25,11 +25,13 @@ def sharpen(hypothesis: Mask, crop: Pixels, empty: Pixels) -> Mask:
     difference = cv2.max(cv2.max(blue, green), red)
     # A strong edge is blurred into its surroundings; its foot is not a change.
     strongest = cv2.dilate(difference, np.ones((5, 5), np.uint8))
-    changed = (difference > CHANGE) & (difference > strongest // 3)
+    foot = difference < cv2.convertScaleAbs(strongest, alpha=0.4)
+    changed = (difference > CHANGE) & ~foot
     if np.count_nonzero(changed & ground) > 0.12 * area:
         return hypothesis
     changed = connected_to(changed, hypothesis)
     if overlap(changed, hypothesis) < 0.55:
         return hypothesis
-    # Part of an object may have the colour of what it covers.
-    return changed | (shrink(hypothesis, 4) & (cv2.blur(difference, (5, 5)) > CHANGE // 3))
+    # Part of an object may have nearly the colour of what it covers.
+    faint = shrink(hypothesis, 4) & (difference > CHANGE // 3) & ~foot
+    return shrink(grow(changed | faint, 1), 1)

@@ -27,7 +27,7 @@ def near_blobs(depth: DepthMap, parameters: AttentionParameters) -> tuple[list[M
         return [], np.zeros_like(near)
     # Only the edge of a table or the front of a body may reach into the range.
     limit, size = 1.3 * parameters.max_distance, parameters.max_object_size
-    surfaces = on_surfaces(depth, limit, size)
+    surfaces, slipped = on_surfaces(depth, limit, size)
     near &= ~surfaces
     about = (metres < limit) & ~surfaces
     if np.sum(metres[about] ** 2) > (0.8 * size * depth.pinhole.fx) ** 2:
@@ -40,7 +40,7 @@ def near_blobs(depth: DepthMap, parameters: AttentionParameters) -> tuple[list[M
     for mask in _parts(depth, steps, near):
         cut = _before_bulk(mask, mask, depth, size) or _before_root(mask, depth)
         blobs += _parts(depth, steps, mask & (metres < cut)) if cut else [mask]
-    return blobs, surfaces
+    return [b for b in blobs if np.count_nonzero(b & ~slipped) > 0.2 * b.sum()], surfaces
 
 
 def flat_blobs(figure: Mask) -> list[Mask]:

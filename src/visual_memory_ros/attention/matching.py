@@ -80,7 +80,11 @@ def _fill_costs(costs: Pixels, eye: Pixels, other: Pixels, leftwards: int, caps:
     """(width, disparities, height): how unlike the signals are, each up to its cap."""
     width, disparities, height = costs.shape
     for x in range(width):
-        costs[x].ravel()[:] = 0
+        # A slight cost for nearness, or an object would spread over a quite plain wall.
+        for d in range(disparities):
+            nearness = np.uint8(5 * d > disparities)
+            for y in range(height):
+                costs[x, d, y] = nearness
         for signal in range(len(caps)):
             here, cap = eye[signal, x], caps[signal]
             for d in range(disparities):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from visual_memory_ros.arrays import Floats, Pixels
 from visual_memory_ros.attention.errors import AttentionError
+from visual_memory_ros.camera.calibration import same_shape
 from visual_memory_ros.camera.frame import Calibration
 
 Box = tuple[int, int, int, int]
@@ -162,11 +163,6 @@ def _pinholes(calibration: Calibration, size: Size) -> tuple[Pinhole, Pinhole]:
     raw = Pinhole(k[0], k[4], k[2], k[5])
     ideal = Pinhole(p[0], p[5], p[2], p[6]) if p[0] > 0 and p[5] > 0 else raw
     return raw.resized(calibrated, size), ideal.resized(calibrated, size)
-
-
-def same_shape(one: Size, other: Size) -> bool:
-    """Whether one size is the other, scaled."""
-    return min(one) > 0 and math.isclose(one[0] * other[1], one[1] * other[0], rel_tol=0.02)
 
 
 def _coefficients(calibration: Calibration) -> NDArray[np.float64]:

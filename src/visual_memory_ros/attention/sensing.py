@@ -12,9 +12,10 @@ from visual_memory_ros.attention.entropy import textured
 from visual_memory_ros.attention.errors import AttentionError
 from visual_memory_ros.attention.motion import Background
 from visual_memory_ros.attention.parameters import AttentionParameters
-from visual_memory_ros.attention.rectification import Rectifier, same_shape, size_of
+from visual_memory_ros.attention.rectification import Rectifier, size_of
 from visual_memory_ros.attention.region import Region, held_region, whole_region
 from visual_memory_ros.attention.stereo import Stereo
+from visual_memory_ros.camera.calibration import same_shape
 from visual_memory_ros.camera.frame import Frame
 
 ASSUMED_DISTANCE = 0.6

@@ -17,15 +17,16 @@ ROUGHNESS = 0.01
 """Metres from a plane within which a point lies on it."""
 
 
-def on_surfaces(depth: DepthMap, limit: float, max_size: float) -> Mask:
-    """The pixels on planes that are nearer than `limit` and too large to be an object."""
+def on_surfaces(depth: DepthMap, limit: float, max_size: float) -> tuple[Mask, Mask]:
+    """The pixels on planes that are nearer than `limit` and too large to be an object; and those
+    that a slip of stereo may have lifted off them."""
     height, width = depth.metres.shape
     lens = depth.pinhole
     x = ((np.arange(width) - lens.cx) / lens.fx).astype(np.float32)
     y = ((np.arange(height) - lens.cy) / lens.fy).astype(np.float32)
     rows, columns = (STRIDE * i for i in np.nonzero(depth.metres[::STRIDE, ::STRIDE] < limit))
     patch = STRIDE**2 / (lens.fx * lens.fy)
-    covered = np.zeros((height, width), np.bool_)
+    covered, slipped = np.zeros((2, height, width), np.bool_)
     for _ in range(PLANES):
         z = depth.metres[rows, columns]
         if len(z) < 12 or np.sum(z**2) * patch < 0.7 * max_size**2:
@@ -41,9 +42,10 @@ def on_surfaces(depth: DepthMap, limit: float, max_size: float) -> Mask:
             inverse = 1 / depth.metres
             errors = np.abs(plane[0] * x + plane[2] + plane[1] * y[:, None] - inverse)
             covered |= errors < 2 * _tolerance(plane, inverse, depth.grain)
+            slipped |= errors < 1.6 * depth.grain
             inliers |= covered[rows, columns]
         rows, columns = rows[~inliers], columns[~inliers]
-    return covered
+    return covered, slipped
 
 
 def _reaches_a_side(columns: Ids, width: int) -> bool:

@@ -6,7 +6,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Pixels
+from visual_memory_ros.arrays import Floats, Mask, Pixels
 from visual_memory_ros.attention.backdrop import sharpen
 from visual_memory_ros.attention.focus import Target
 from visual_memory_ros.attention.rectification import Box, Rectifier, Size
@@ -47,6 +47,14 @@ def cut_target(
         hypothesis=hypothesis,
         relief=relief,
     )
+
+
+def in_image(mask: Mask, roi: Box, size: Size) -> Mask:
+    """A crop's mask at its place in the rectified left image."""
+    x, y, width, height = roi
+    whole = np.zeros(size[::-1], np.bool_)
+    whole[y : y + height, x : x + width] = cv2.resize(mask * np.uint8(255), (width, height)) > 127
+    return whole
 
 
 def _square(right: float, down: float, side: float, eye: Rectifier) -> Box:

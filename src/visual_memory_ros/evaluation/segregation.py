@@ -64,14 +64,11 @@ def spoil(truth: Mask, rng: np.random.Generator) -> Mask:
 
 
 def read_crops(folder: Path) -> Iterator[tuple[str, Pixels, Mask]]:
-    """Each photo that has a `NAME.mask.png`, cut around its figure and scaled to a square."""
+    """Each photo that has a mask, cut around its figure and scaled to a square."""
     for path in list_photos(folder):
-        mask_path = path.with_suffix(".mask.png")
-        if not mask_path.is_file():
+        image, truth = read_photo(path)
+        if truth is None:
             continue
-        image, truth = read_photo(path)[0], read_photo(mask_path)[0][..., 0] > 127
-        if truth.shape != image.shape[:2] or not truth.any():
-            raise EvaluationError(f"{mask_path} must have its photo's size, with the figure white")
         x, y, width, height = cv2.boundingRect(truth.view(np.uint8))
         reach = (0.5 + MARGIN) * max(width, height)
         rows, columns = (

@@ -1,6 +1,7 @@
 """Follows the arm in from where it enters the crop, past any sleeve, to the hand."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
 
 import cv2
@@ -9,7 +10,13 @@ import numpy as np
 from visual_memory_ros.arrays import Floats, Mask
 from visual_memory_ros.median import median
 from visual_memory_ros.morphology import coordinates, grow, inner_radii
-from visual_memory_ros.segregation.materials import SLICE, find_materials, hand_among, skin_likeness
+from visual_memory_ros.segregation.materials import (
+    SLICE,
+    find_materials,
+    hand_among,
+    most_chosen,
+    skin_likeness,
+)
 
 PALM = 2.1
 """Times the arm's width that a hand can have; anything wider is the object."""
@@ -17,7 +24,7 @@ LIMB = 0.6
 """The share of the figure's length that can be arm and hand alone."""
 NARROWEST = 0.18
 """Of the crop: a wrist that seems narrower is foreshortened or partly hidden."""
-WIDEST = 0.36
+WIDEST = 0.33
 """Of the crop: what is wider where it leaves, and is no skin, is the object itself."""
 RECEDED = 0.07
 """Metres behind the object from which the figure is an arm on its way to a body."""
@@ -56,8 +63,11 @@ def entries(figure: Mask, relief: Floats) -> Mask:
     return figure & (relief >= max(RECEDED, np.percentile(behind, 75)))
 
 
-def follow_arm(figure: Mask, entry: Mask, tones: Floats) -> Arm | None:
-    """None if nothing like an arm comes in. `tones` is (3, pixels of the figure)."""
+def follow_arm(figure: Mask, entry: Mask, tones: Floats, choices: deque[Floats]) -> Arm | None:
+    """None if nothing like an arm comes in. `tones` is (3, pixels of the figure).
+
+    This frame's choice of the hand's tone joins the track's `choices`, which then vote.
+    """
     if not entry.any():
         return None
     points = np.array(coordinates(figure), np.float32)
@@ -69,17 +79,16 @@ def follow_arm(figure: Mask, entry: Mask, tones: Floats) -> Arm | None:
     slices = (along / SLICE).astype(np.intp)
     thickest = np.zeros(slices.max() + 1, np.float32)
     np.maximum.at(thickest, slices, radii)
-    width = max(
-        2 * float(median(thickest[2:7] if len(thickest) > 6 else thickest)),
-        NARROWEST * max(figure.shape),
-    )
+    entering = thickest[2:7] if len(thickest) > 6 else thickest
+    width = max(2 * float(median(entering)), NARROWEST * max(figure.shape))
     corridor = aside < 0.5 * width + 0.35 * along + 4
     wide = np.flatnonzero(np.bincount(slices[corridor]) > PALM * width * SLICE)
     limb = max(min(wide[0] if len(wide) else len(thickest), int(LIMB * len(thickest))), 2)
     depth = radii / np.maximum(thickest[slices], 1)
     core = (depth > 0.5) & corridor
     materials = find_materials(tones[:, core], slices[core], limb)
-    hand = hand_among(materials, tones, slices, width / SLICE)
+    choices.append(hand_among(materials, tones, slices, width / SLICE).tone)
+    hand = most_chosen(materials, choices)
     sample = (slices >= hand.first) & (slices < hand.stop) & (depth > 0.3) & corridor
     like_skin = skin_likeness(hand.tone) > 0.2
     if np.count_nonzero(sample) < 8 or (width > WIDEST * max(figure.shape) and not like_skin):

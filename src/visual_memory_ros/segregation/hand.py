@@ -1,6 +1,7 @@
 """Takes the hand out of a figure. Its look is learnt anew in each track."""
 
 import math
+from collections import deque
 from typing import Any, cast
 
 import numpy as np
@@ -32,12 +33,13 @@ class HandRemover:
 
     def __init__(self) -> None:
         self._model = Glvq(PROTOTYPES)
+        self._choices: deque[Floats] = deque(maxlen=15)
 
     def held(self, canvas: Canvas, figure: Mask, relief: Floats) -> Mask:
         """`figure` without the arm and hand; all of it if there is none, or in doubt."""
         colours = canvas.pixels.reshape(-1, 3).take(np.flatnonzero(figure), axis=0)
         tones = TO_TONES @ LOGARITHMS.take(colours).T
-        arm = follow_arm(figure, entries(figure, relief), tones)
+        arm = follow_arm(figure, entries(figure, relief), tones, self._choices)
         if arm is None:
             return figure
         hand, thing, prior = _seeds(canvas, figure, arm, tones)

@@ -1,6 +1,7 @@
 """Which stretch of an arm is the hand: not the sleeve before it, nor the object after it."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -61,15 +62,26 @@ def hand_among(materials: list[Material], tones: Floats, slices: Ids, width: flo
         alike = np.einsum("ij,ij->j", offsets, offsets) < 1.5**2
         profiles.append(np.bincount(slices[alike], minlength=len(areas)))
         holding.append((areas - profiles[-1])[stop:].sum() / (width * SLICE) ** 2)
+        # A stub of skin at the crop's edge is a wrist at most.
+        size = profiles[-1][first:].sum() / (0.6 * (width * SLICE) ** 2)
+        skin = skin_likeness(tone) * min(size, 1)
         length = 2 * (stop - first) / width
         late = max(0.0, first / len(areas) - LATE)
-        merits.append(
-            4 * skin_likeness(tone) + 1.5 * min(holding[-1], 1) + min(length, 1) - 20 * late
-        )
+        merits.append(4 * skin + 1.5 * min(holding[-1], 1) + min(length, 1) - 20 * late)
     best = int(np.argmax(merits))
     next_holds = best + 1 < len(materials) and holding[best + 1] > 1.6
     gloved = next_holds and _is_wrist(materials[best], profiles[best], areas)
     return materials[best + 1 if gloved else best]
+
+
+def most_chosen(materials: list[Material], choices: Sequence[Floats]) -> Material:
+    """The material that most of the tones chosen in a track's last frames match, or the newest."""
+
+    def support(material: Material) -> float:
+        gaps = np.linalg.norm((np.array(choices) - material.tone) / ALIKE, axis=1)
+        return float(np.sum(np.maximum(1.2 - gaps, 0)) + 0.6 * (gaps[-1] == 0))
+
+    return max(materials, key=support)
 
 
 def _is_wrist(material: Material, own: Ids, areas: Ids) -> bool:

@@ -28,7 +28,7 @@ def write_photos(folder: Path, objects: int, each: int, size: tuple[int, int]) -
 
 
 def photos(folder: Path, count: int, size: tuple[int, int]) -> Iterator[Row]:
-    what = f"{count:,} photos of {size[0]}×{size[1]}"
+    what = f"{count:,} photos of {size[0]}x{size[1]}"
     objects = max(4, count // PHOTOS_OF_EACH)
     paths = write_photos(folder / what, objects, count // objects, size)
     memory = ("--memory", folder / f"{count} {size[0]}.db")

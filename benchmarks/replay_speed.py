@@ -53,7 +53,7 @@ def measure(recording: Path, folder: Path, rounds: int = ROUNDS) -> Iterator[Row
     for profile in PROFILES:
         taken = median(times[profile])
         stages = json.loads((work / profile / "summary.json").read_text())["milliseconds"]
-        yield f"`{profile}`", f"{taken:.2f} s, {stock_seconds / taken:.2f}× as fast"
+        yield f"`{profile}`", f"{taken:.2f} s, {stock_seconds / taken:.2f}x as fast"
         each = ", ".join(f"{stage} {time['mean']:.1f}" for stage, time in stages.items())
         yield f"`{profile}`, mean ms for each stage", each
     yield (

@@ -93,7 +93,7 @@ def measure(folder: Path, objects: int = 1000) -> Iterator[Row]:
         known = f"{objects:,} objects, {len(memory.categories)} categories"
         yield (
             f"`recognize`: 10 objects; {known}",
-            f"{few:.1f} ms; {many:.1f} ms ({many / few:.2f}×)",
+            f"{few:.1f} ms; {many:.1f} ms ({many / few:.2f}x)",
         )
         answers = [memory.recognize(*view) for view in asked]
         strangers = [memory.recognize(*view) for view in questions(range(objects, objects + 200))]
@@ -112,7 +112,7 @@ def measure(folder: Path, objects: int = 1000) -> Iterator[Row]:
         for what, first, last in zip(("`teach`", "`consolidate`"), early, late, strict=True):
             yield (
                 f"{what} of {VIEWS} views: the 10th object; the {objects:,}th",
-                f"{first * 1000:.0f} ms; {last * 1000:.0f} ms ({last / first:.2f}×)",
+                f"{first * 1000:.0f} ms; {last * 1000:.0f} ms ({last / first:.2f}x)",
             )
         tutor.teach(objects, "new kind")
         yield "Consolidating a new category among them", f"{seconds(memory.consolidate):.1f} s"

@@ -47,7 +47,7 @@ def test_an_empty_graph_is_a_problem(ros_home):
 def test_it_finds_the_camera_that_a_node_is_missing(ros_home):
     with running(["attention"], ros_home) as graph, stereo_camera(graph.node):
         graph.advice("attention", "no image on /stereo/left/image_raw")
-        result = command("doctor")
+        result = command("doctor", "--seconds", 20)
     assert result.returncode == 1
     assert "/visual_memory/attention: no image on /stereo/left/image_raw" in result.stdout
     assert "not running in /visual_memory: segregation" in result.stdout

@@ -17,9 +17,9 @@ from visual_memory_ros.errors import VisualMemoryError
 @click.option(
     "--seconds",
     type=click.FloatRange(0.1, 600),
-    default=3.0,
+    default=5.0,
     show_default=True,
-    help="How long to listen to each live camera.",
+    help="How long to wait for a live camera, and to listen to it, at most.",
 )
 @camera_options
 def command(bag: Path | None, seconds: float, **camera: Any) -> None:

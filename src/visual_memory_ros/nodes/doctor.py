@@ -17,7 +17,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from visual_memory_ros.camera.decoding import Message, encoding_of, stamp_of
 from visual_memory_ros.camera.errors import CameraError
 from visual_memory_ros.camera.recording import CameraOptions
-from visual_memory_ros.camera.topics import IMAGE_TYPES, INFO_TYPE, CameraTopics
+from visual_memory_ros.camera.topics import IMAGE_TYPES, INFO_TYPE, CameraTopics, find_cameras
 from visual_memory_ros.evaluation.checkup import (
     SAMPLE_SIZE,
     Findings,
@@ -51,7 +51,7 @@ class Listener:
 
     def sample(self, topics: Collection[str], types: Mapping[str, str], seconds: float) -> Sample:
         sample: list[tuple[str, int, Message]] = []
-        counts = Counter(dict.fromkeys(topics, 0))
+        counts: Counter[str] = Counter()
 
         def keep(topic: str, message: Message) -> None:
             counts[topic] += 1
@@ -62,7 +62,8 @@ class Listener:
             self.node.create_subscription(_CLASSES[types[t]], t, partial(keep, t), self._qos(t))
             for t in topics
         ]
-        self.wait(seconds, lambda: min(counts.values()) >= SAMPLE_SIZE)
+        wanted = Counter({t: 1 if types[t] == INFO_TYPE else SAMPLE_SIZE for t in topics})
+        self.wait(seconds, lambda: counts >= wanted)
         for subscription in subscriptions:
             self.node.destroy_subscription(subscription)
         return sample
@@ -101,8 +102,8 @@ def check_graph(options: CameraOptions, seconds: float) -> tuple[Findings, bool]
             lambda array: statuses.update({status.name: status for status in array.status}),
             100,
         )
-        listener.wait(DISCOVERY_SECONDS)
-        listener.wait(seconds, lambda: any(t in IMAGE_TYPES for t in listener.types().values()))
+        listener.wait(seconds, lambda: bool(find_cameras(listener.types())))
+        listener.wait(DISCOVERY_SECONDS)  # For its other topics, and other processes.
         types = listener.types()
         domain = os.environ.get("ROS_DOMAIN_ID", "0")
         findings.facts.append(f"{len(types)} topics are published in ROS_DOMAIN_ID {domain}")
@@ -115,7 +116,10 @@ def check_graph(options: CameraOptions, seconds: float) -> tuple[Findings, bool]
             sample = listener.sample(camera.roles().values(), types, seconds)
             check_camera(camera, sample, options, findings)
             findings.warnings += _transport_warnings(camera, sample, "/clock" in types)
-        _check_nodes(listener.node.get_node_names_and_namespaces(), statuses, findings)
+        names = listener.node.get_node_names_and_namespaces()
+        ours = {f"{space.rstrip('/')}/{name}" for name, space in names if name in _PIPELINE}
+        listener.wait(seconds, lambda: ours <= statuses.keys())
+        _check_nodes(names, statuses, findings)
     return findings, "/clock" in types
 
 

@@ -92,7 +92,7 @@ def matrix(counts: Counter[tuple[str, str]]) -> dict[str, Any]:
     given: Counter[str] = Counter()
     for (_, answer), frames in shown.items():
         given[answer] += 0 if answer in rows else frames
-    named = {*rows, *dict(given.most_common(MATRIX_LABELS // 2)), UNKNOWN, NOTHING}
+    named = {*rows, *dict(given.most_common(MATRIX_LABELS // 4)), UNKNOWN, NOTHING}
     cut: Counter[tuple[str, str]] = Counter()
     for (truth, answer), frames in shown.items():
         cut[truth, answer if answer in named else _OTHERS] += frames

@@ -5,6 +5,7 @@ from typing import cast
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from visual_memory_ros.arrays import Floats, Ids, Mask
 
@@ -29,9 +30,15 @@ def fill_holes(mask: Mask) -> Mask:
     return cast("Mask", outside[1:-1, 1:-1] != 2)
 
 
+def label_parts(mask: Mask, connectivity: int = 8) -> tuple[int, NDArray[np.int32]]:
+    """The number of labels, and each pixel's; 0 is the outside."""
+    count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=connectivity)
+    return count, cast("NDArray[np.int32]", labels)
+
+
 def connected_to(mask: Mask, seeds: Mask) -> Mask:
     """The connected parts of `mask` that hold a seed."""
-    count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
+    count, labels = label_parts(mask, 4)
     kept = np.zeros(count, np.bool_)
     kept[labels[seeds & mask]] = True
     return kept.take(labels)
@@ -39,7 +46,7 @@ def connected_to(mask: Mask, seeds: Mask) -> Mask:
 
 def main_parts(mask: Mask, share: float) -> Mask:
     """The connected parts with at least `share` of the largest one's area."""
-    count, labels = cv2.connectedComponents(mask.view(np.uint8))
+    count, labels = label_parts(mask)
     if count <= 2:
         return mask
     areas = np.bincount(labels[mask], minlength=count)
@@ -53,7 +60,7 @@ def _disc(radius: int) -> "cv2.typing.MatLike":
 
 def overlap(one: Mask, other: Mask) -> float:
     """Intersection over union."""
-    return np.count_nonzero(one & other) / max(1, np.count_nonzero(one | other))
+    return int(np.count_nonzero(one & other)) / max(1, int(np.count_nonzero(one | other)))
 
 
 def coordinates(mask: Mask) -> tuple[Ids, Ids]:

@@ -23,7 +23,7 @@ class DepthMap:
 
     def steps(self) -> Floats:
         """Metres by which a pixel's neighbour may differ and still be the same thing."""
-        share = np.maximum(np.float32(0.07), np.float32(1.2 * self.grain) * self.metres)
+        share: Floats = np.maximum(np.float32(0.07), np.float32(1.2 * self.grain) * self.metres)
         return self.metres * share
 
     def points(self, rows: Ids, columns: Ids) -> Floats:
@@ -37,5 +37,5 @@ class DepthMap:
         height, width = self.metres.shape
         across = width - 1 - columns if self.blind_on_the_right else columns
         blind = 1 / (self.grain * self.metres[rows, columns]) if self.grain else 0
-        sides = (across < BORDER + blind) | (across >= width - BORDER)
+        sides: Mask = (across < BORDER + blind) | (across >= width - BORDER)
         return sides | (rows < BORDER) | (rows >= height - BORDER)

@@ -8,7 +8,7 @@ import numpy as np
 from visual_memory_ros.arrays import Floats, Mask, Pixels
 from visual_memory_ros.attention.blobs import flat_blobs
 from visual_memory_ros.attention.flow import follow_corners
-from visual_memory_ros.morphology import fill_holes, grow, shrink
+from visual_memory_ros.morphology import fill_holes, grow, label_parts, shrink
 
 CHANGE = 11.0
 """Grey levels by which a channel must differ."""
@@ -31,6 +31,13 @@ class Background:
         self._previous = overview.astype(np.float32)
         self._start(self._previous)
 
+    def _start(self, image: Floats) -> None:
+        self._image: Floats = image.copy()
+        self._changed: Mask = np.zeros(image.shape[:2], np.bool_)
+        self._still_for: Floats = np.zeros(image.shape[:2], np.float32)
+        self._unrest: Floats = np.zeros(image.shape[:2], np.float32)
+        self._behind_body: Mask = np.zeros(image.shape[:2], np.bool_)
+
     def foreground(self, overview: Pixels, seconds: float, attended: Mask | None) -> Mask:
         """`seconds` after the last call, of whose result `attended` was chosen."""
         self._learn(attended)
@@ -52,13 +59,6 @@ class Background:
         changed &= ~self._absorb(self._ghosts(changed))
         self._changed = changed = changed & ~self._absorb(self._resting_body(changed))
         return self._without_body(fill_holes(shrink(grow(changed, 1), 1)))
-
-    def _start(self, image: Floats) -> None:
-        self._image = image.copy()
-        self._changed = np.zeros(image.shape[:2], np.bool_)
-        self._still_for = np.zeros(image.shape[:2], np.float32)
-        self._unrest = np.zeros(image.shape[:2], np.float32)
-        self._behind_body = np.zeros(image.shape[:2], np.bool_)
 
     def _learn(self, attended: Mask | None) -> None:
         settled = ~grow(self._changed, 1) | (self._still_for > SETTLING)
@@ -108,7 +108,7 @@ class Background:
         still = changed & (self._still_for > 0.1)
         if not still.any():
             return still
-        count, labels = cv2.connectedComponents(still.view(np.uint8))
+        count, labels = label_parts(still)
         outline = still & grow(~changed, 1)
         gone = _edges(self._image) > 1.3 * _edges(self._previous)
         lengths = np.bincount(labels[outline], minlength=count)

@@ -121,7 +121,7 @@ def _head_length(from_tip: Floats, pixel: float, max_size: float) -> float:
     # A waist of the object is followed by more object, or by the hand; a wrist only by the arm.
     follows = np.maximum.accumulate(usable[::-1])[::-1]
     wrists = first + np.flatnonzero(((narrowing < 0.65) & (follows < 1.6 * usable))[first:])
-    start, stop = (wrists[0], wrists[0] + 4) if len(wrists) else (first, len(usable))
+    start, stop = (wrists[0], wrists[0] + 7) if len(wrists) else (first, len(usable))
     neck = start + int(np.argmin(narrowing[start:stop]))
     wide = np.flatnonzero(usable[:neck] > 1.3 * usable[neck] + 0.05 * widest[neck])
     if len(wide) == 0:

@@ -76,7 +76,7 @@ class Stereo:
         elif self._until_recheck is not None:
             self._until_recheck -= 1
         self._gain = fit.gain
-        metres = np.float32(self._at_one_metre) / np.maximum(fit.disparity, np.float32(0.1))
+        metres = np.divide(self._at_one_metre, np.maximum(fit.disparity, 0.1), dtype=np.float32)
         return DepthMap(metres, self._lens, 1 / self._at_one_metre, self._swapped)
 
     def _fit(self, left: Pixels, right: Pixels, gain: float, swapped: bool) -> _Fit:

@@ -32,14 +32,14 @@ def on_surfaces(depth: DepthMap, limit: float, max_size: float) -> tuple[Mask, M
         if len(z) < 12 or np.sum(z**2) * patch < 0.7 * max_size**2:
             break
         rays = np.column_stack([x[columns], y[rows], np.ones_like(z)])
-        plane, inliers = _largest_plane(rays, 1 / z, depth.grain)
+        plane, inliers = _largest_plane(rays, np.reciprocal(z), depth.grain)
         on_it = rows[inliers], columns[inliers]
         if len(on_it[0]) < 12:
             break
         if _is_furniture(
             depth.points(*on_it), plane, patch, max_size, _reaches_a_side(on_it[1], width)
         ):
-            inverse = 1 / depth.metres
+            inverse = np.reciprocal(depth.metres)
             errors = np.abs(plane[0] * x + plane[2] + plane[1] * y[:, None] - inverse)
             covered |= errors < 2 * _tolerance(plane, inverse, depth.grain)
             slipped |= errors < 1.6 * depth.grain
@@ -55,7 +55,8 @@ def _reaches_a_side(columns: Ids, width: int) -> bool:
 def _tolerance(planes: Floats, inverse: Floats, grain: float) -> Floats:
     """In inverse depth. A point h from a plane is off by h·|(a, b, c)|/z."""
     steepness = np.minimum(np.linalg.norm(planes, axis=-1, keepdims=True), 8)
-    return np.maximum(np.float32(ROUGHNESS) * steepness * inverse, np.float32(0.4 * grain))
+    rough: Floats = np.float32(ROUGHNESS) * steepness * inverse
+    return rough.clip(min=np.float32(0.4 * grain))
 
 
 def _largest_plane(rays: Floats, inverse: Floats, grain: float) -> tuple[Floats, Mask]:

@@ -48,7 +48,7 @@ class Tracker:
             off_centre = math.dist(region.middle, (width / 2, height / 2)) / width
             tracked = self._track is not None and _shift(self._track.region, region) < 0.5
             small = 1 / math.sqrt(np.count_nonzero(region.weights))
-            return (
+            return float(
                 region.distance + 0.6 * off_centre + 4 * small - 0.12 * tracked - 0.2 * region.held
             )
 

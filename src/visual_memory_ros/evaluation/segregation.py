@@ -60,7 +60,7 @@ def spoil(truth: Mask, rng: np.random.Generator) -> Mask:
     shift = np.column_stack([np.eye(2), rng.integers(-SHIFT, SHIFT + 1, 2)])
     moved = cv2.warpAffine(grow(truth, FATTENING).view(np.uint8), shift, (SIDE, SIDE)) > 0
     wrong = rng.random((SIDE // BLOCK, SIDE // BLOCK)) < WRONG_BLOCKS
-    return cast("Mask", moved ^ wrong.repeat(BLOCK, axis=0).repeat(BLOCK, axis=1))
+    return moved ^ wrong.repeat(BLOCK, axis=0).repeat(BLOCK, axis=1)
 
 
 def read_crops(folder: Path) -> Iterator[tuple[str, Pixels, Mask]]:

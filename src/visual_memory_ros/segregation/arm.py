@@ -4,12 +4,11 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from visual_memory_ros.arrays import Floats, Mask
 from visual_memory_ros.median import median
-from visual_memory_ros.morphology import coordinates, grow, inner_radii
+from visual_memory_ros.morphology import coordinates, grow, inner_radii, label_parts
 from visual_memory_ros.segregation.materials import (
     SLICE,
     find_materials,
@@ -24,7 +23,7 @@ LIMB = 0.6
 """The share of the figure's length that can be arm and hand alone."""
 NARROWEST = 0.18
 """Of the crop: a wrist that seems narrower is foreshortened or partly hidden."""
-WIDEST = 0.33
+WIDEST = 0.38
 """Of the crop: what is wider where it leaves, and is no skin, is the object itself."""
 RECEDED = 0.07
 """Metres behind the object from which the figure is an arm on its way to a body."""
@@ -60,7 +59,7 @@ def entries(figure: Mask, relief: Floats) -> Mask:
     runs_on = grow(figure, 4) & (relief > 0.115) & (relief < 0.25)
     if np.count_nonzero(behind > RECEDED) < 10 or np.count_nonzero(runs_on) < 10:
         return rim
-    return figure & (relief >= max(RECEDED, np.percentile(behind, 75)))
+    return figure & (relief >= max(RECEDED, float(np.percentile(behind, 75))))
 
 
 def follow_arm(figure: Mask, entry: Mask, tones: Floats, choices: deque[Floats]) -> Arm | None:
@@ -111,7 +110,7 @@ def follow_arm(figure: Mask, entry: Mask, tones: Floats, choices: deque[Floats])
 
 def _root(entry: Mask, figure: Mask, points: Floats, radii: Floats) -> Floats | None:
     """The middle of the entry farthest from the figure's bulk: the object, too, may have one."""
-    count, labels = cv2.connectedComponents(grow(entry, 2).view(np.uint8))
+    count, labels = label_parts(grow(entry, 2))
     members, inside = labels[entry], points[:, entry[figure]]
     bulk = points @ radii / radii.sum()
     parts = [inside[:, members == label] for label in range(1, count)]

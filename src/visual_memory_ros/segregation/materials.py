@@ -15,6 +15,8 @@ ALIKE = np.array([0.3, 0.09, 0.09], np.float32)
 SKIN = (0.33, 0.24)
 SKIN_SPREAD = 0.22
 """Log red/green and green/blue of any skin in any light. It only ranks the arm's materials."""
+BLACK = 3.7
+"""A log brightness below which there is no hue to judge by."""
 LATE = 0.28
 """The share of the figure's length within which the hand begins, in attention's crops."""
 
@@ -29,7 +31,7 @@ class Material(NamedTuple):
 
 def skin_likeness(tone: Floats) -> float:
     """From 0 to 1."""
-    return 1 / (1 + (math.dist(tone[1:], SKIN) / SKIN_SPREAD) ** 4)
+    return float(tone[0] > BLACK) / (1 + (math.dist(tone[1:], SKIN) / SKIN_SPREAD) ** 4)
 
 
 def find_materials(tones: Floats, slices: Ids, count: int) -> list[Material]:

@@ -39,7 +39,7 @@ def smooth(evidence: Floats, costs: Floats, weight: float) -> Floats:
     limits = costs * np.float32(weight)
     limits[0, :, width - 1] = limits[1, height - 1] = 0
     limit_x, limit_y = limits[0].ravel(), limits[1].ravel()
-    u = np.minimum(np.maximum(pull + np.float32(0.5), zero), one)
+    u: Floats = np.minimum(np.maximum(pull + np.float32(0.5), zero), one)
     # Padded by a row, so that a neighbour is a shifted view and the loops have no branches.
     ahead, flow_x, flow_y = np.zeros((3, size + width), np.float32)
     ahead[:size] = u

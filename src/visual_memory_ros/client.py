@@ -12,7 +12,6 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Self
 
-from rclpy.action import ActionClient
 from sensor_msgs.msg import Image, RegionOfInterest
 from std_srvs.srv import SetBool
 
@@ -45,7 +44,7 @@ class Client:
         self.timeout = timeout
         self.connection = Connection(namespace, domain_id)
         self.connection.client(srv.Label, "label")  # Discovered before the first word is said.
-        self._teaching = ActionClient(self.connection.node, Teach, "teach")
+        self._teaching = self.connection.action_client(Teach, "teach")
         self._seen = threading.Condition()
         self._watching = False
         self._latest = msg.Recognition()

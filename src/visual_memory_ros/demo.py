@@ -21,7 +21,7 @@ UNSEEN = "blue car"
 TEACHING_SECONDS, TESTING_SECONDS, FOLLOWING_SECONDS = 3.0, 1.5, 5.0
 LEAST_RATE = 6
 """Frames for each second of a showing; a busy machine takes longer to bring them."""
-PATIENCE = 120.0
+PATIENCE = 300.0
 """Seconds. The first run compiles the stages."""
 
 

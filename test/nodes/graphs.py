@@ -14,6 +14,7 @@ import pytest
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 pytest.importorskip("visual_memory_ros.msg", reason="the ROS interfaces are not built")
 
+
 from diagnostic_msgs.msg import DiagnosticArray
 
 from visual_memory_ros.client import Client, RefusalError

@@ -25,6 +25,7 @@ def command(stay: bool, profile: str) -> None:
 
     It runs in a ROS domain of its own, on this host only, with a memory that it throws away.
     """
+    from visual_memory_ros.dashboard.address import free_port, url
     from visual_memory_ros.features.extractor import Extractor
     from visual_memory_ros.graph.isolation import isolate
     from visual_memory_ros.graph.plan import plan
@@ -37,11 +38,18 @@ def command(stay: bool, profile: str) -> None:
     Extractor(PROFILES[profile])  # Fetches the model here, where its errors are seen.
     domain = isolate(random.sample(DOMAINS, len(DOMAINS)))
     click.echo(f"Starting the nodes with ROS_DOMAIN_ID={domain}; the first run compiles them.")
+    port = free_port()
+    page = url("127.0.0.1", port)
+    if stay:
+        click.echo(f"Watch at {page}")
     with tempfile.TemporaryDirectory(prefix="visual-memory-demo-") as folder:
         log_file, memory_file = Path(folder, "nodes.log"), Path(folder, "memory.db")
         nodes = plan(
             [*DEFAULT_NODES, "simulator", *(["dashboard"] if stay else [])],
-            {"short_term_memory": {"memory_file": str(memory_file), "profile": profile}},
+            {
+                "short_term_memory": {"memory_file": str(memory_file), "profile": profile},
+                "dashboard": {"port": port},
+            },
             [preset_file("simulation")],
         )
         with log_file.open("a") as log, Supervisor(nodes, log=log) as supervisor:
@@ -52,7 +60,9 @@ def command(stay: bool, profile: str) -> None:
                 with Client(timeout=PATIENCE) as robot:
                     Demo(robot, click.echo, supervisor.check).run()
                 if stay:
-                    click.echo("Ctrl-C ends the demo.")
+                    click.echo(
+                        f"\nYour turn: choose what to show and teach at {page}. Ctrl-C ends."
+                    )
                     for number in (signal.SIGINT, signal.SIGTERM):
                         signal.signal(number, lambda *_: supervisor.stop())
                     supervisor.wait()

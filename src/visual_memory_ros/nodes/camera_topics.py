@@ -24,6 +24,7 @@ from visual_memory_ros.graph.node_parameters import CameraParameters
 from visual_memory_ros.graph.shipped import config_folder
 from visual_memory_ros.nodes.runtime import StageNode
 from visual_memory_ros.nodes.subscriptions import FittingSubscription
+from visual_memory_ros.nodes.worker import STALLED
 from visual_memory_ros.parameters import ParameterError
 
 CHECK_SECONDS = 0.5
@@ -121,6 +122,9 @@ class TopicCamera:
         images = [inlet for role, inlet in self._inputs.items() if role in INFO_ROLES]
         totals = sum(one.lost for one in images), sum(one.received for one in images)
         first, last = self._losses[0], self._losses[-1]
+        if self._node.health.has_problem(STALLED):  # Then the transport is not to blame.
+            self._losses.clear()
+            first = totals
         self._losses.append(totals)
         self._node.health.count_drop(-((last[0] - totals[0]) // len(images)))
         lost, received = totals[0] - first[0], totals[1] - first[1]

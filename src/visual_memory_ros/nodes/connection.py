@@ -9,6 +9,7 @@ from secrets import token_hex
 from typing import Any
 
 import rclpy
+from rclpy.action import ActionClient
 from rclpy.client import Client
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
@@ -42,6 +43,7 @@ class Connection:
             start_parameter_services=False,
         )
         self._clients: dict[str, Client] = {}
+        self._actions: list[ActionClient] = []
         self._lock = threading.Lock()
         self._arrivals: list[threading.Event] = []
         atexit.register(self.close)
@@ -59,6 +61,10 @@ class Connection:
             if name not in self._clients:
                 self._clients[name] = self.node.create_client(kind, name)
             return self._clients[name]
+
+    def action_client(self, kind: Any, name: str) -> ActionClient:
+        self._actions.append(ActionClient(self.node, kind, name))
+        return self._actions[-1]
 
     def listen(
         self, kind: Any, topic: str, callback: Callable[[Any], object], qos: QoSProfile
@@ -94,6 +100,8 @@ class Connection:
         self._executor.create_task(lambda: None)  # Only work makes `spin_once` return.
         self._thread.join()
         self._executor.shutdown()
+        for action in self._actions:
+            action.destroy()
         self.node.destroy_node()
         self._context.try_shutdown()
 

@@ -21,6 +21,7 @@ from visual_memory_ros.nodes.images import byte_field, image_message
 from visual_memory_ros.nodes.qos import NEWEST
 from visual_memory_ros.nodes.runtime import StageNode
 from visual_memory_ros.nodes.stage_messages import figure_of
+from visual_memory_ros.nodes.throttle import Throttle
 
 PERIOD = 0.09
 """Seconds between overlays: about ten a second are enough to watch."""
@@ -52,7 +53,9 @@ class Overlay:
         if not self._subscriptions:
             return
         self._frames.append(frame)
-        if time.monotonic() - self._masked_at > WITHOUT_MASKS_AFTER and self._is_due():
+        now = time.monotonic()
+        if now - self._masked_at > WITHOUT_MASKS_AFTER and now - self._drawn_at > PERIOD:
+            self._drawn_at = now
             self._publish(frame, target, None)
 
     def _follow_listeners(self) -> None:
@@ -60,8 +63,13 @@ class Overlay:
         if wanted and not self._subscriptions:
             self._masked_at = time.monotonic()
             self._subscriptions = [
-                self._node.create_subscription(Figure, "figure", self._take_figure, NEWEST),
-                self._node.create_subscription(Recognition, "recognition", self._note, NEWEST),
+                self._node.create_subscription(
+                    kind, topic, callback, NEWEST, callback_group=Throttle(PERIOD)
+                )
+                for kind, topic, callback in (
+                    (Figure, "figure", self._take_figure),
+                    (Recognition, "recognition", self._note),
+                )
             ]
         elif not wanted:
             while self._subscriptions:
@@ -74,18 +82,11 @@ class Overlay:
     def _take_figure(self, figure: Figure) -> None:
         stamp = stamp_of(figure.target)
         frame = next((frame for frame in self._frames.copy() if frame.stamp == stamp), None)
-        if frame is None or not self._is_due():
+        if frame is None:
             return
         self._masked_at = time.monotonic()
         mask = figure_of(figure)[1] if figure.target.track_id else None
         self._between_frames(lambda: self._publish(frame, figure.target, mask))
-
-    def _is_due(self) -> bool:
-        now = time.monotonic()
-        if now - self._drawn_at < PERIOD:
-            return False
-        self._drawn_at = now
-        return True
 
     def _publish(self, frame: Frame, target: Target, mask: Mask | None) -> None:
         whole = self._stage.rectified(frame)

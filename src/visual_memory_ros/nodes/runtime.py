@@ -13,11 +13,14 @@ from typing import Any, NoReturn, TypeVar
 import rclpy
 from rclpy.clock import Clock
 from rclpy.clock_type import ClockType
+from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future as RosFuture
 
+from visual_memory_ros.cli.start_up import collect_less
 from visual_memory_ros.errors import VisualMemoryError
 from visual_memory_ros.graph.table import NAMESPACE, REFUSED
 from visual_memory_ros.nodes.declaration import declare, refuse_unknown
@@ -47,6 +50,14 @@ class StageNode(Node):
         """Done after the constructor; one that makes a file should do it before that."""
         refuse_unknown(self)
 
+    def create_publisher(self, *arguments: Any, **options: Any) -> Publisher:
+        """Without handlers for QoS events, which the executor would go through at every message.
+
+        A subscriber that asks for more than is offered still gets its own warning.
+        """
+        options.setdefault("event_callbacks", PublisherEventCallbacks(use_default_callbacks=False))
+        return super().create_publisher(*arguments, **options)
+
     def every(self, seconds: float, callback: Callable[[], object]) -> None:
         """A timer on the steady clock, which neither stalls nor jumps with simulated time."""
         self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
@@ -73,6 +84,7 @@ def run(make_node: Callable[[], StageNode], niceness: int = 0) -> NoReturn:
         signal.signal(number, lambda *_: _exit_status.put(0))
     os.nice(niceness)  # Before any thread starts, since each inherits it.
     _use_one_thread_a_library()
+    collect_less()
     sys.setswitchinterval(0.001)  # A frame should not wait the default 5 ms for the interpreter.
 
     stopping, closed = threading.Event(), threading.Event()

@@ -1,5 +1,8 @@
 """The segregation node: `crop` in, `figure` out."""
 
+import numpy as np
+
+from visual_memory_ros.attention.focus import Target
 from visual_memory_ros.camera.decoding import stamp_of
 from visual_memory_ros.msg import Crop, Figure
 from visual_memory_ros.nodes.images import image_message
@@ -14,9 +17,13 @@ from visual_memory_ros.segregation.stage import Segregation
 class SegregationNode(StageNode):
     def __init__(self) -> None:
         super().__init__("segregation")
-        self._stage = Segregation(self.declare(SegregationParameters))
+        parameters = self.declare(SegregationParameters)
+        self._stage = Segregation(parameters)
         self._figures = self.create_publisher(Figure, "figure", FRAMES)
-        self.create_subscription(Crop, "crop", FrameWorker(self, self._process).offer, FRAMES)
+        worker = FrameWorker(self, self._process)
+        # Compiles now, beside the other nodes, and not when the first object is held up.
+        worker.between_frames(lambda: Segregation(parameters).process(_ball_on_an_arm()))
+        self.create_subscription(Crop, "crop", worker.offer, FRAMES)
 
     def _process(self, crop: Crop) -> None:
         figure = Figure(target=crop.target)
@@ -25,6 +32,15 @@ class SegregationNode(StageNode):
             figure.mask = image_message(self._stage.process(target_of(crop)))
         self._figures.publish(figure)
         self.health.count_frame(stamp_of(crop.target))
+
+
+def _ball_on_an_arm(side: int = 192) -> Target:
+    down, right = np.mgrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j]
+    ball, arm = np.hypot(down, right) < 0.5, (abs(down) < 0.2) & (right > 0)
+    crop = np.random.default_rng(0).integers(0, 60, (side, side, 3), np.uint8)
+    crop[arm], crop[ball] = (120, 150, 210), (200, 90, 30)
+    relief = np.where(ball | arm, 0, np.nan).astype(np.float32)
+    return Target(1, (0, 0, side, side), (0.0, 0.0, 0.6), (0.0, 0.0), crop, ball | arm, relief)
 
 
 def main() -> None:

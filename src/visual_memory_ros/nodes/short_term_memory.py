@@ -58,7 +58,7 @@ class ShortTermMemoryNode(StageNode):
         self._announcing = threading.Lock()
         self._changed, self._foreign_features = threading.Event(), threading.Event()
         services = MemoryServices(self, self._memory, self._tutor, self._extractor, self._announce)
-        TeachAction(self, self._tutor, services)
+        self._teaching = TeachAction(self, self._tutor, services)
         self._worker = FrameWorker(self, self._process)
         self.create_subscription(msg.Features, "features", self._worker.offer, FRAMES)
         self.every(0.5, self._check_sight)
@@ -67,6 +67,7 @@ class ShortTermMemoryNode(StageNode):
         self.start_thread(self._follow_extractor)
 
     def close(self) -> None:
+        self._teaching.close()
         self._tutor.commit()
         self._memory.close()
 

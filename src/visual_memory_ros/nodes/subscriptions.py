@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
@@ -82,8 +83,10 @@ class FittingSubscription:
                 qos.reliability = ReliabilityPolicy.BEST_EFFORT
             if terms.latched:
                 qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
+            # A mismatch needs no warning here: the next refresh mends it.
+            no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
             self._subscriptions[terms] = self._node.create_subscription(
-                terms.kind, terms.topic, self._receive, qos
+                terms.kind, terms.topic, self._receive, qos, event_callbacks=no_events
             )
             self._sequence_number = None
 

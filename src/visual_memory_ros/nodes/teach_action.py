@@ -21,7 +21,7 @@ RESULTS_KEPT_SECONDS = 60
 class TeachAction:
     def __init__(self, node: StageNode, tutor: Tutor, services: MemoryServices) -> None:
         self._node, self._tutor, self._services = node, tutor, services
-        ActionServer(
+        self._server = ActionServer(
             node,
             Teach,
             "teach",
@@ -30,6 +30,10 @@ class TeachAction:
             cancel_callback=lambda _: CancelResponse.ACCEPT,
             result_timeout=RESULTS_KEPT_SECONDS,
         )
+
+    def close(self) -> None:
+        """Destroying the node leaves it alive, and with it the process's shared memory."""
+        self._server.destroy()
 
     async def _execute(self, goal: Any) -> Teach.Result:
         labelling = self._services.submit(self._services.label, goal.request)

@@ -14,6 +14,9 @@ T = TypeVar("T")
 
 LONGEST_WAIT = 0.25
 """Seconds after which a job goes ahead of the frames, so that a fast camera cannot starve it."""
+STALLED = "stalled"
+"""The subject of the problem that one piece of work is taking seconds."""
+STALLED_AFTER = 3.0
 
 
 class FrameWorker(Generic[Item]):
@@ -25,9 +28,13 @@ class FrameWorker(Generic[Item]):
         self._changed = threading.Condition()
         self._newest: Item | None = None
         self._jobs: deque[tuple[float, Callable[[], Any], Future[Any]]] = deque()
+        self._busy_since: float | None = None
         node.start_thread(self._work)
 
     def offer(self, frame: Item) -> None:
+        since = self._busy_since
+        if since is not None and time.monotonic() - since > STALLED_AFTER:
+            self._node.health.report(STALLED, "frames are waiting; the first run has to compile")
         with self._changed:
             if self._newest is not None:
                 self._node.health.count_drop()
@@ -49,10 +56,13 @@ class FrameWorker(Generic[Item]):
                 frame = None
                 if not self._jobs or time.monotonic() < self._jobs[0][0]:
                     frame, self._newest = self._newest, None
+            self._busy_since = time.monotonic()
             if frame is None:
                 self._run_job()
             else:
                 self._run_frame(frame)
+            self._busy_since = None
+            self._node.health.report(STALLED, None)
 
     def _run_frame(self, frame: Item) -> None:
         try:

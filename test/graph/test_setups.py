@@ -35,16 +35,22 @@ def test_a_launch_file_needs_no_argument(setup):
 
 
 @pytest.mark.parametrize("setup", SETUPS)
-def test_launch_ros_gets_a_respawning_action_for_each_node(setup):
+def test_launch_ros_gets_an_action_for_each_node_below_a_pushed_namespace(setup):
     pytest.importorskip("launch_ros", reason="launch_ros is not on PyPI")
     from launch import LaunchContext
+    from launch_ros.actions import PushRosNamespace
     from visual_memory_ros.graph.launching import launch_description
 
     context = LaunchContext()
     *declarations, start = launch_description(setup).entities
-    for declaration in declarations:
+    for declaration in (PushRosNamespace("robot_2"), *declarations):
         declaration.execute(context)
-    assert tuple(node.node_executable for node in start.execute(context)) == SETUPS[setup].nodes
+    nodes = start.execute(context)
+    for node in nodes:
+        node._perform_substitutions(context)
+    assert [node.node_name for node in nodes] == [
+        f"/robot_2/visual_memory/{name}" for name in SETUPS[setup].nodes
+    ]
 
 
 def test_arguments_reach_the_nodes_that_have_them_with_their_types():

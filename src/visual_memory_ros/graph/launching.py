@@ -13,7 +13,7 @@ from visual_memory_ros.graph.environment import node_environment
 from visual_memory_ros.graph.plan import PlannedNode
 from visual_memory_ros.graph.respawn import RESPAWN_DELAY, RespawnRule
 from visual_memory_ros.graph.setups import launch_arguments, plan_setup
-from visual_memory_ros.graph.table import PACKAGE
+from visual_memory_ros.graph.table import NAMESPACE, PACKAGE
 
 
 def launch_description(setup_name: str) -> LaunchDescription:
@@ -21,6 +21,10 @@ def launch_description(setup_name: str) -> LaunchDescription:
 
     def start(context: LaunchContext) -> list[Node]:
         given = {name: context.launch_configurations[name] for name in arguments}
+        # Resolved here, since a parameter file's sections are matched against it.
+        if not given["namespace"].startswith("/"):
+            pushed = context.launch_configurations.get("ros_namespace", "")
+            given["namespace"] = f"{pushed}/{given['namespace'] or NAMESPACE}"
         return [_action(node) for node in plan_setup(setup_name, given)]
 
     declarations = [

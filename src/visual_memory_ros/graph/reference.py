@@ -70,9 +70,10 @@ def _tables() -> list[str]:
     for setup, meanings in arguments.items():
         for argument in meanings.items():
             users.setdefault(argument, []).append(setup)
+    order = [name for name, _ in users]
     launch_rows = [
         (f"`{name}`", "all" if len(setups) == len(SETUPS) else ", ".join(setups), meaning)
-        for (name, meaning), setups in sorted(users.items())
+        for (name, meaning), setups in sorted(users.items(), key=lambda row: order.index(row[0][0]))
     ]
     heading = ("Argument", "Launch files", "Meaning")
     return [*lines, "", "## Launch arguments", *_table(heading, *launch_rows)]

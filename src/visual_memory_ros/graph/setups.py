@@ -7,7 +7,7 @@ from pathlib import Path
 
 from visual_memory_ros.graph.parameter_files import read_parameter_file
 from visual_memory_ros.graph.plan import PlannedNode, plan
-from visual_memory_ros.graph.shipped import preset_file, presets
+from visual_memory_ros.graph.shipped import preset_file
 from visual_memory_ros.graph.table import DEFAULT_NODES, NAMESPACE, NODES
 from visual_memory_ros.parameters import Declaration, ParameterError
 
@@ -38,11 +38,10 @@ def launch_arguments(setup_name: str) -> dict[str, str]:
     setup = SETUPS[setup_name]
     declared = {name: it for kind in NODES.values() for name, it in kind.parameters.items()}
     return {
-        "namespace": f"Of every node; empty for {NAMESPACE}.",
-        "nodes": f"Those to run on this host; empty for {','.join(setup.nodes)}.",
+        "namespace": f"Of every node; empty for {NAMESPACE}, below any pushed namespace.",
+        "nodes": f"Those to run on this host; empty for {', '.join(setup.nodes)}.",
         "dashboard": _DASHBOARD.doc,
-        "preset": f"A driver's topics, of {', '.join(presets())}; "
-        f"empty for {setup.preset or 'none'}.",
+        "preset": f"A driver's topics from config/presets; empty for {setup.preset or 'none'}.",
         "params_file": "A ROS parameter file. It wins over the preset; arguments win over it.",
         **{name: declared[name].doc for name in (*setup.shortcuts, *_STORAGE_AND_CLOCK)},
     }

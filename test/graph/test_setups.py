@@ -39,6 +39,7 @@ def test_launch_ros_gets_an_action_for_each_node_below_a_pushed_namespace(setup)
     pytest.importorskip("launch_ros", reason="launch_ros is not on PyPI")
     from launch import LaunchContext
     from launch_ros.actions import PushRosNamespace
+
     from visual_memory_ros.graph.launching import launch_description
 
     context = LaunchContext()

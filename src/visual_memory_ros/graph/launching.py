@@ -5,10 +5,10 @@ import shutil
 import time
 from typing import Any
 
+from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch_ros.actions import Node
 
-from launch import LaunchContext, LaunchDescription
 from visual_memory_ros.graph.environment import node_environment
 from visual_memory_ros.graph.plan import PlannedNode
 from visual_memory_ros.graph.respawn import RESPAWN_DELAY, RespawnRule

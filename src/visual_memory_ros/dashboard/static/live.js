@@ -5,8 +5,8 @@ import { adviceLines, problems } from "./health.js";
 import { state } from "./robot.js";
 
 const KNOWN = 0.5;
-const NAME_ROWS = 5;
-const CATEGORY_ROWS = 6;
+const NAME_ROWS = 3;
+const CATEGORY_ROWS = 8;
 const SCORES_MS = 300; // Faster figures cannot be read, and cost as much to draw as the picture.
 const picture = byId("picture");
 let scoredAt = -Infinity;

@@ -90,6 +90,7 @@ def test_a_killed_node_comes_back_and_a_killed_supervisor_leaves_no_child(start)
     assert run.node("long_term_memory") == bystander
 
     children = run.process.children()
+    bystander.suspend()  # Even one that hangs.
     run.process.kill()
     wait_for(lambda: all(map(is_gone, children)))
 

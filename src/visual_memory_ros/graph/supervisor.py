@@ -130,7 +130,8 @@ class Supervisor:
         )
 
     def _tie_to_parent(self) -> None:
-        self._prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+        # SIGKILL, since no one would be left to deal with a node that ignores SIGTERM.
+        self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         # The terminal sends Ctrl-C to every child; one still importing would print a traceback.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
 

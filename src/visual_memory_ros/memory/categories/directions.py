@@ -144,6 +144,8 @@ def _metric(
     label_lists = np.unique(material.labels[firsts], axis=0, return_inverse=True)[1].ravel()
     object_means = _means(places, material.objects)
     quirks = object_means - _means(object_means, label_lists)[label_lists]
+    # The quirk of a single photo is mostly its pose, which the metric must keep.
+    quirks[np.bincount(material.objects, material.originals) < 2] = 0
     ignored = np.diag(np.maximum(variances / typical, 0.01) ** WHITENING)
     ignored += individuality * quirks.T @ quirks / len(things)
     sizes, ways = np.linalg.eigh(ignored)

@@ -110,8 +110,9 @@ def held_out_likeness(material: Material, columns: slice, centres: Sequence[Floa
     for place, positive in enumerate(material.labels.T > 0):
         likeness[positive, place] = np.nan
         things = np.unique(material.objects[positive])
-        for fold in range(min(len(things), FOLDS) if len(things) > 1 else 0):
-            out = positive & np.isin(material.objects, things[fold::FOLDS])
+        # In runs, since photos that were taught one after another are often of one thing.
+        for fold in np.array_split(things, min(len(things), FOLDS)) if len(things) > 1 else ():
+            out = positive & np.isin(material.objects, fold)
             others = find_centres(views[positive & ~out], material.views.shape[1])
             likeness[out, place] = _likeness(views[out], [others])[:, 0]
     return likeness
@@ -128,6 +129,9 @@ def _refine(
     room = (1 - strangers[0].mean) / (1 - expected.strangers.mean)
     usual = Spread(1 - (1 - expected.members.mean) * min(room, 1), expected.members.deviation)
     members = _refined(usual, np.where(labels > 0, likeness, np.nan), objects)
+    # Lessons without a name may all show one thing, and then promise too much of the next.
+    most = usual.mean + usual.deviation / 2
+    members = [Spread(min(spread.mean, most), spread.deviation) for spread in members]
     general, *own = map(Expectation, members, strangers)
     return general, own
 

@@ -197,8 +197,8 @@ class Growth:
 
     def _values(self, features: Ids, unseen: bool = False) -> Floats:
         columns = [self._column(feature, unseen) for feature in features.tolist()]
-        values: Floats = np.array(columns, np.float32).reshape(len(features), len(self.rows))
-        return values.T
+        values: Floats = np.reshape(columns, (len(features), len(self.rows))).T
+        return values
 
     def _column(self, feature: int, unseen: bool = False) -> Floats:
         if feature >= self._width:

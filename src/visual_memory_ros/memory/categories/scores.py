@@ -61,10 +61,8 @@ def feature_scores(
     views is not outvoted.
     """
     negative, positives = material.labels[:, place] < 0, material.labels > 0
-    rivals = positives[negative].any(axis=0)
-    others = [
-        tally.frequencies for tally, is_rival in zip(tallies, rivals, strict=True) if is_rival
-    ]
+    rivals = np.flatnonzero(positives[negative].any(axis=0)).tolist()
+    others = [tallies[rival].frequencies for rival in rivals]
     # A lesson that only says what a thing is not is in no category's counts.
     if (denied := negative & ~positives.any(axis=1)).any():
         others.append(active[denied].mean(axis=0, dtype=np.float32))

@@ -42,7 +42,9 @@ class Record:
     @staticmethod
     def read(part: Part) -> "Record":
         count, newest = part["counted"].tolist()
-        tally = Tally(part["frequencies"].astype(np.float32) / 255, count, newest, part["lessons"])
+        tally = Tally(
+            (part["frequencies"] / 255).astype(np.float32), count, newest, part["lessons"]
+        )
         return Record(tally, part["centres"].astype(np.float32), part["centre_lessons"])
 
 

@@ -52,8 +52,8 @@ class Growth:
         for side in (-1, 1):
             self._weights[self._labels == side] = material.weights(said == side) / 2
             self._can_hold_out[self._labels == side] = np.ptp(material.objects[said == side]) > 0
-        self._seen = [channel[self.rows, place] for channel in learned.seen]
-        self._unseen = [
+        self._seen: list[Floats] = [channel[self.rows, place] for channel in learned.seen]
+        self._unseen: list[Floats] = [
             np.where(self._can_hold_out, channel[self.rows, place], seen)
             for channel, seen in zip(learned.unseen, self._seen, strict=True)
         ]

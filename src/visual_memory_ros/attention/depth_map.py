@@ -37,5 +37,7 @@ class DepthMap:
         height, width = self.metres.shape
         across = width - 1 - columns if self.blind_on_the_right else columns
         blind = 1 / (self.grain * self.metres[rows, columns]) if self.grain else 0
-        sides: Mask = (across < BORDER + blind) | (across >= width - BORDER)
-        return sides | (rows < BORDER) | (rows >= height - BORDER)
+        inward: Floats = np.minimum.reduce(
+            [across - blind, width - 1 - across, rows, height - 1 - rows]
+        )
+        return inward < BORDER

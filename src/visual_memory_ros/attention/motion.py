@@ -113,7 +113,7 @@ class Background:
         gone = _edges(self._image) > 1.3 * _edges(self._previous)
         lengths = np.bincount(labels[outline], minlength=count)
         votes = np.bincount(labels[outline & gone], minlength=count)
-        return cast("Mask", ((votes > 0.65 * lengths) & (lengths >= 12)).take(labels))
+        return ((votes > 0.65 * lengths) & (lengths >= 12)).take(labels)
 
     def _resting_body(self, changed: Mask) -> Mask:
         """A tutor who has come into view is background, but for what moves before the body."""

@@ -56,13 +56,14 @@ def is_calibrated(calibration: Calibration | None) -> bool:
 
 def resample(image: Image, size: Size) -> Image:
     """Resizes with little aliasing, at a cost set by `size` rather than by the image."""
-    ratio = image.shape[1] / size[0]
-    # OpenCV averages areas quickly only when halving.
-    for factor in (4, 2, 1):
-        step = size[0] * factor, size[1] * factor
-        if (factor == 1 or ratio > 0.75 * factor) and step != size_of(image):
-            image = cast("Image", cv2.resize(image, step))
-    return image
+    # OpenCV averages areas quickly only when halving, so first pick a multiple of the size.
+    factor = next((f for f in (4, 2) if image.shape[1] >= max(f, 2.5) * size[0]), 1)
+    picked = size[0] * factor, size[1] * factor
+    if factor > 1 and picked != size_of(image):
+        image = cast("Image", cv2.resize(image, picked, interpolation=cv2.INTER_NEAREST))
+    if factor == 4:
+        image = cast("Image", cv2.resize(image, (size[0] * 2, size[1] * 2)))
+    return cast("Image", cv2.resize(image, size))
 
 
 class Rectifier:
@@ -113,11 +114,11 @@ class Rectifier:
         x, y, width, height = box
         if self._already_rectified:
             return resample(image[y : y + height, x : x + width], size)
-        factor = 2 if width > 1.5 * size[0] else 1
-        sources = cv2.resize(
-            self._map[y : y + height, x : x + width], (size[0] * factor, size[1] * factor)
-        )
-        return resample(_remap(image, sources), size)
+        sources = self._map[y : y + height, x : x + width]
+        if width < 2.5 * size[0]:
+            return _remap(image, cv2.resize(sources, size))
+        twice = cv2.resize(sources, (2 * size[0], 2 * size[1]), interpolation=cv2.INTER_NEAREST)
+        return resample(_remap(image, twice, cv2.INTER_NEAREST), size)
 
     def depth_overview(self, depth: Floats) -> Floats:
         """For a registered depth image of any size. Depths are picked, never blended."""

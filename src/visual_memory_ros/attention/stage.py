@@ -58,7 +58,7 @@ class Attention:
             target = cut_target(track, camera.eye, frame.image, depth, camera.empty_view)
         else:
             self._tracker.miss(frame.stamp)
-            camera.attended, camera.empty_view, target = None, frame.image.copy(), None
+            camera.attended, camera.empty_view, target = None, frame.image, None
         return Focus(frame.stamp, frame.frame_id, camera.eye.size, frame.has_colour, target)
 
     def rectified(self, frame: Frame) -> Pixels:

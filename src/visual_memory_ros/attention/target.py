@@ -28,7 +28,7 @@ def cut_target(
     roi = _square(*lens.ray(*region.centre), metres / region.distance, eye)
     scale = CROP / max(roi[2:])
     size = max(1, round(roi[2] * scale)), max(1, round(roi[3] * scale))
-    crop = eye.window(image, roi, size).copy()  # Never a view of the caller's image.
+    crop = eye.window(image, roi, size)
     hypothesis = _enlarge(region.figure.astype(np.float32), eye, roi, size, cv2.INTER_LINEAR) > 0.5
     if empty is not None:
         hypothesis = sharpen(hypothesis, crop, eye.window(empty, roi, size))

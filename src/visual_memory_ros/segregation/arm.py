@@ -25,6 +25,7 @@ NARROWEST = 0.18
 """Of the crop: a wrist that seems narrower is foreshortened or partly hidden."""
 WIDEST = 0.38
 """Of the crop: what is wider where it leaves, and is no skin, is the object itself."""
+RIM = 9
 RECEDED = 0.07
 """Metres behind the object from which the figure is an arm on its way to a body."""
 
@@ -50,7 +51,7 @@ class Arm:
 
 def entries(figure: Mask, relief: Floats) -> Mask:
     """Where the figure runs on: out of the crop, or else away in depth towards a body."""
-    for width in (3, 9):  # A dark arm may fade into the ground just short of the edge.
+    for width in (3, RIM):  # A dark arm may fade into the ground just short of the edge.
         rim = figure.copy()
         rim[width:-width, width:-width] = False
         if np.count_nonzero(rim) >= 20:
@@ -91,6 +92,10 @@ def follow_arm(figure: Mask, entry: Mask, tones: Floats, choices: deque[Floats])
     sample = (slices >= hand.first) & (slices < hand.stop) & (depth > 0.3) & corridor
     like_skin = skin_likeness(hand.tone) > 0.2
     if np.count_nonzero(sample) < 8 or (width > WIDEST * max(figure.shape) and not like_skin):
+        return None
+    # Without skin, what only recedes is more likely the far end of a deep object.
+    recedes = min(*root, *(figure.shape - root)) > RIM
+    if recedes and max(skin_likeness(material.tone) for material in materials) < 0.3:
         return None
     towards = points[:, sample].mean(axis=1) - root
     if (length := math.hypot(*towards)) > 0.7 * width:

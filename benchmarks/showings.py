@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.photo_tasks import new_memory, percent
+from benchmarks import photo_tasks
+from benchmarks.photo_tasks import percent
 from visual_memory_ros.attention.stage import Attention
 from visual_memory_ros.camera.recording import Recording
 from visual_memory_ros.evaluation.replay.labels import read_labels, span_at
@@ -47,7 +48,7 @@ def showings(folder):
 
 def answers(found, names, profile="default"):
     """Teaches some of the lessons, and gives each test frame's name (None if strange) and answer."""
-    with new_memory(profile) as memory:
+    with photo_tasks.new_memory(profile) as memory:
         for name in names:
             sightings = found.lessons[name]
             memory.teach([s.crop for s in sightings], name=name, mask=[s.mask for s in sightings])

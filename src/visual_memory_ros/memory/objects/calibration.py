@@ -13,7 +13,7 @@ FOLDS = 5
 ENOUGH_STRANGERS = 16
 HALF_TRUSTED = 4
 """So many held-out objects, or lessons, count as much as the prior."""
-STRANGERS_SHARE = 0.4
+STRANGERS_SHARE = 0.43
 """Of the gap between the two. Known objects get more of it, as their similarities spread wider."""
 LEAST_GAP = 0.2
 
@@ -34,12 +34,13 @@ def fit_threshold(
         taught = material.select(~is_stranger & ~is_retest)
         metric = yield from fit(taught)
         ids, means, _ = taught.means()
-        prototypes = metric.points(means)
+        prototypes, factors = metric.prototypes(means)
         yield
         strange = material.select(is_stranger & material.is_view)
-        strangers += (metric.points(strange.vectors) @ prototypes.T).max(axis=1).tolist()
+        cosines = metric.points(strange.vectors) @ prototypes.T
+        strangers += (cosines.max(axis=1) * factors[cosines.argmax(axis=1)]).tolist()
         retest = material.select(is_retest & material.is_view)
-        own = prototypes[np.searchsorted(ids, retest.classes)]
+        own = (prototypes * factors[:, None])[np.searchsorted(ids, retest.classes)]
         known += (metric.points(retest.vectors) * own).sum(axis=1).tolist()
         objects += len(classes[fold::FOLDS])
         lessons += len(np.unique(retest.lessons))

@@ -21,6 +21,7 @@ class Entry:
     class_id: int
     points: Floats
     sketches: Floats
+    factors: list[float]
 
 
 Source = tuple[object, int, Floats]
@@ -40,11 +41,11 @@ class Gallery:
         self.entries: dict[Hashable, Entry] = {key: known.get(key) or added[key] for key in sources}
 
     @cached_property
-    def _rows(self) -> tuple[list[Floats], Floats, list[int]]:
+    def _rows(self) -> tuple[list[Floats], Floats, list[tuple[int, float]]]:
         entries = self.entries.values()
         points = [point for entry in entries for point in entry.points]
-        classes = [entry.class_id for entry in entries for _ in range(len(entry.points))]
-        return points, np.concatenate([entry.sketches for entry in entries]), classes
+        owners = [(entry.class_id, factor) for entry in entries for factor in entry.factors]
+        return points, np.concatenate([entry.sketches for entry in entries]), owners
 
     def similarities(self, vectors: Floats) -> list[dict[int, float]]:
         """For each raw vector its likeliest classes, best first, each by its nearest point."""
@@ -58,15 +59,17 @@ class Gallery:
     def _matches(self, queries: Floats) -> list[dict[int, float]]:
         if not self.entries:
             return [{} for _ in queries]
-        points, sketches, classes = self._rows
+        points, sketches, owners = self._rows
         rough = _sketched(queries) @ sketches.T
         last = min(SHORTLIST, len(points)) - 1
         shortlists = np.argpartition(-rough, last, axis=1)[:, :SHORTLIST].tolist()
         matches: list[dict[int, float]] = [{} for _ in queries]
         for query, rows, best in zip(queries, shortlists, matches, strict=True):
-            exact = [(float(points[row].dot(query)), classes[row]) for row in rows]
-            for similarity, class_id in sorted(exact, reverse=True):
-                best.setdefault(class_id, similarity)
+            exact = sorted(((float(points[r].dot(query)), *owners[r]) for r in rows), reverse=True)
+            # The nearest point's factor serves all, so that the order stays that of the angles.
+            factor = exact[0][2]
+            for cosine, class_id, _ in exact:
+                best.setdefault(class_id, factor * cosine)
         return matches
 
 
@@ -75,13 +78,16 @@ def part_sources(parts: Mapping[int, Part]) -> dict[Hashable, Source]:
 
 
 def _entries(metric: Metric, sources: Mapping[Hashable, Source]) -> dict[Hashable, Entry]:
-    points = metric.points(np.concatenate([rows for *_, rows in sources.values()], dtype="f4"))
+    vectors = np.concatenate([rows for *_, rows in sources.values()], dtype=np.float32)
+    points, factors = metric.prototypes(vectors)
     sketches = _sketched(points)
     entries, start = {}, 0
     for key, (source, class_id, rows) in sources.items():
         own = slice(start, start + len(rows))
         # Copies, so that one entry that stays does not keep all of these alive.
-        entries[key] = Entry(source, class_id, points[own].copy(), sketches[own].copy())
+        entries[key] = Entry(
+            source, class_id, points[own].copy(), sketches[own].copy(), factors[own].tolist()
+        )
         start = own.stop
     return entries
 

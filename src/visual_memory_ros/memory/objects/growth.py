@@ -16,7 +16,7 @@ ILVQ = IlvqParameters(errors_per_insertion=1, max_epochs=10)
 SETTLED_AGE = 1_000
 """iLVQ no longer moves so old a node, which leaves a class's first node its exact mean."""
 LEAST_MOVE = 1e-3
-SAFETY_MARGIN = 0.05
+SAFETY_FACTOR = 1.25
 
 
 def with_means(parts: Mapping[int, Part], fresh: Material) -> dict[int, Part]:
@@ -68,7 +68,7 @@ def _for_unknown_views(
     reach = np.where(own, points @ unit(nodes.prototypes).T, -1).max(axis=1)
     added = []
     for row in np.argsort(-reach, kind="stable").tolist():
-        if reach[row] < threshold + SAFETY_MARGIN:
+        if reach[row] < SAFETY_FACTOR * threshold:
             seed = [row]
             ages = np.zeros(1, np.int64)
             added.append(Nodes(points[seed], views.classes[seed], ages, views.lessons[seed]))

@@ -1,7 +1,7 @@
 """Compares views by their angle, after shrinking the directions in which one object varies."""
 
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +13,7 @@ from visual_memory_ros.memory.snapshot import Part
 SPARE_DIRECTIONS = 16
 POWER_ITERATIONS = 2
 ROWS_PER_STRETCH = 1_024
+SHORTEST = 0.25
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,12 @@ class Whitening:
 class Metric:
     centre: Floats
     """(F,) The raw vector from which angles are taken."""
+    usual_length: float
+    """Of a prototype's offset."""
     whitenings: tuple[Whitening, ...] = ()
 
     def then(self, whitening: Whitening) -> "Metric":
-        return Metric(self.centre, (*self.whitenings, whitening))
+        return replace(self, whitenings=(*self.whitenings, whitening))
 
     def offsets(self, vectors: Floats) -> Floats:
         rows = vectors - self.centre
@@ -45,8 +48,17 @@ class Metric:
         return rows
 
     def points(self, vectors: Floats) -> Floats:
-        """Unit rows: the product of two is their similarity, from -1 to 1."""
+        """Unit rows: the product of two is their cosine."""
         return unit(self.offsets(vectors))
+
+    def prototypes(self, vectors: Floats) -> tuple[Floats, Floats]:
+        """Their points, and the factors that turn a cosine with each into a similarity.
+
+        Far from the centre all angles are small, those of strangers too.
+        """
+        rows = self.offsets(vectors)
+        lengths = np.maximum(np.linalg.norm(rows, axis=1) / self.usual_length, SHORTEST)
+        return unit(rows), lengths**-0.5
 
     def vectors(self, offsets: Floats) -> Floats:
         """The inverse of `offsets`."""

@@ -21,7 +21,7 @@ class Prior:
     """The median similarity of a new view to its own object."""
 
     def save(self, path: Path) -> None:
-        levels = np.array([self.threshold, self.typical])
+        levels = np.array([self.metric.usual_length, self.threshold, self.typical])
         arrays = {"centre": self.metric.centre, "levels": levels}
         path.write_bytes(save({**arrays, **arrays_of(self.metric.whitenings)}))
 
@@ -29,4 +29,5 @@ class Prior:
 @cache
 def shipped_prior(profile_name: str) -> Prior:
     arrays = load_file(FOLDER / f"{profile_name}.safetensors")
-    return Prior(Metric(arrays["centre"], whitenings_of(arrays)), *arrays["levels"].tolist())
+    usual_length, threshold, typical = arrays["levels"].tolist()
+    return Prior(Metric(arrays["centre"], usual_length, whitenings_of(arrays)), threshold, typical)

@@ -40,12 +40,13 @@ def train_prior(profile: Profile, objects: int, rng: np.random.Generator) -> Pri
         )
         seen.append([extractor.extract(*view)[profile.objects.columns] for view in views])
     held_out, training = np.split(np.array(seen), [round(HELD_OUT_SHARE * objects)])
-    metric = Metric(training.mean(axis=(0, 1)))
-    if profile.name != PAPER.name:
-        metric = metric.then(_whitening(training - metric.centre, rng))
-    prototypes = metric.points(held_out[:, :TAUGHT_VIEWS].mean(axis=1))
+    centre, means = training.mean(axis=(0, 1)), held_out[:, :TAUGHT_VIEWS].mean(axis=1)
+    whitenings = () if profile.name == PAPER.name else (_whitening(training - centre, rng),)
+    lengths = np.linalg.norm(Metric(centre, 1.0, whitenings).offsets(means), axis=1)
+    metric = Metric(centre, float(np.median(lengths)), whitenings)
+    prototypes, factors = metric.prototypes(means)
     tests = held_out[:, TAUGHT_VIEWS:].swapaxes(0, 1)
-    similarities = np.array([metric.points(views) @ prototypes.T for views in tests])
+    similarities = np.array([metric.points(views) @ prototypes.T for views in tests]) * factors
     is_own = np.eye(len(held_out), dtype=bool)
     known, strangers = similarities[:, is_own], similarities[:, ~is_own]
     # Where the two overlap, a wrong name is the worse mistake.
@@ -72,12 +73,12 @@ def _whitening(offsets: Floats, rng: np.random.Generator) -> Whitening:
     """From (objects, views, F)."""
     means = offsets.mean(axis=1, keepdims=True)
     rows = np.concatenate([offsets - means, (BETWEEN_WEIGHT * VIEWS) ** 0.5 * means], axis=1)
-    directions, squares = _finished(chief_directions(np.concatenate(rows), RANK, rng))
+    directions, squares = finished(chief_directions(np.concatenate(rows), RANK, rng))
     floor = SHRINKAGE * float(np.vdot(rows, rows))
     return Whitening(directions, np.sqrt(floor / (floor + squares)))
 
 
-def _finished(work: Generator[None, None, T]) -> T:
+def finished(work: Generator[None, None, T]) -> T:
     while True:
         try:
             next(work)

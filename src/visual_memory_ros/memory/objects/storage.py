@@ -1,6 +1,6 @@
 """The object memory's parts of a snapshot: one for each class, and one for the metric."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def fit_of(part: Part | None, prior: Prior, previous: Fit | None = None) -> Fit:
         return previous
     if part is None:
         return Fit(prior.metric, prior.threshold, 0)
-    metric = Metric(prior.metric.centre, prior.metric.whitenings + whitenings_of(part))
+    metric = replace(prior.metric, whitenings=prior.metric.whitenings + whitenings_of(part))
     return Fit(metric, float(part["threshold"][0]), views_of(part), part)
 
 

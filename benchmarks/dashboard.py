@@ -20,7 +20,6 @@ import aiohttp
 import click
 import psutil
 from playwright.sync_api import Browser, sync_playwright
-from visual_memory_ros.srv import Show
 
 from benchmarks.table import Row, print_rows
 from visual_memory_ros.client import Client
@@ -31,6 +30,7 @@ from visual_memory_ros.graph.plan import plan
 from visual_memory_ros.graph.shipped import preset_file
 from visual_memory_ros.graph.supervisor import Supervisor
 from visual_memory_ros.graph.table import DEFAULT_NODES
+from visual_memory_ros.srv import Show
 
 PATIENCE = 120.0
 SETTLING_SECONDS = WANTED_SECONDS + 1.5

@@ -7,9 +7,9 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 pytest.importorskip("visual_memory_ros.msg", reason="the ROS interfaces are not built")
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from visual_memory_ros.msg import Recognition, SimulatorState
 
 from visual_memory_ros.dashboard.feeds import ANSWER, HEALTH, PICTURE, SIMULATOR, Feeds
+from visual_memory_ros.msg import Recognition, SimulatorState
 
 
 def report(namespace, node, problem=""):

@@ -5,7 +5,7 @@ import time
 from rclpy.callback_groups import ReentrantCallbackGroup
 
 
-class Throttle(ReentrantCallbackGroup):
+class Throttle(ReentrantCallbackGroup):  # type: ignore[misc]  # rclpy has no types.
     """The callback group of one subscription of depth 1, which it rests after each message.
 
     Meanwhile the middleware overwrites, and Python never wakes. The executor looks again when it

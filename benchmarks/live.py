@@ -1,7 +1,8 @@
 """The separate nodes behind a raw 640x480 stereo camera: rates, delays, CPU, memory, restarts.
 
 The camera and this process share the cores with the nodes. A delay runs from an image's stamp,
-taken before it is published, until its answer has arrived here.
+taken before it is published, until its answer has arrived here. While teaching, a new
+object comes every four seconds, after half a second with nothing in view.
 """
 
 import os

@@ -117,8 +117,9 @@ class Client:
             raise unreachable(self.connection.node.resolve_topic_name("teach"))
         reports: SimpleQueue[Any] = SimpleQueue()
         goal = Teach.Goal(**_labels(name, categories), stop_when_enough=True)
-        handle = self._awaited(self._teaching.send_goal_async(goal, reports.put))
-        ending, deadline = handle.get_result_async(), time.monotonic() + seconds
+        send = self.connection.send
+        handle = self._awaited(send(lambda: self._teaching.send_goal_async(goal, reports.put)))
+        ending, deadline = send(handle.get_result_async), time.monotonic() + seconds
         ending.add_done_callback(lambda _: reports.put(None))
         try:
             while report := reports.get(timeout=max(0.0, deadline - time.monotonic())):
@@ -127,7 +128,7 @@ class Client:
             pass
         finally:
             if not ending.done():
-                handle.cancel_goal_async()
+                send(handle.cancel_goal_async)
         return succeeded(self._awaited(ending).result)
 
     def confirm(self, hypothesis_id: int, request_id: str = "") -> srv.Confirm.Response:

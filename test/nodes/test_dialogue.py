@@ -8,6 +8,7 @@ from queue import SimpleQueue
 import cv2
 import numpy as np
 import pictures
+import psutil
 import pytest
 from nodes.graphs import PATIENCE, command, refused, running, wait_for
 from sensor_msgs.msg import Image
@@ -385,6 +386,36 @@ def test_bad_features_never_reach_the_memory(graph, table, robot):
     with refused(ErrorCode.UNAVAILABLE):
         robot.connection.call(srv.Exchange, "accept", PATIENCE, payload=b"nonsense")
     assert graph.supervisor.pids == pids
+
+
+def test_a_full_disk_fails_the_label_while_recognition_goes_on(graph, table, robot):
+    table.show("red cup")
+    robot.label("mug")
+    robot.stop()
+    node = psutil.Process(graph.supervisor.pids["short_term_memory"])
+    usual = node.rlimit(psutil.RLIMIT_FSIZE)
+    table.show("blue car")
+    node.rlimit(psutil.RLIMIT_FSIZE, (4096, usual[1]))
+    try:
+        with refused(ErrorCode.STORAGE):
+            robot.label("car")
+        assert table.show("red cup").name == "mug"
+    finally:
+        node.rlimit(psutil.RLIMIT_FSIZE, usual)
+    table.show("blue car")
+    robot.label("car")
+    assert lessons(robot) == {"mug": 1, "car": 1}
+
+
+def test_a_memory_keeps_its_profile_and_is_rebuilt_for_a_new_extractor(ros_home):
+    file = ros_home / "old.db"
+    with VisualMemory(file, profile="paper") as memory:
+        pictures.teach(memory, 1, "mug")
+        memory.core.adopt("of old", lambda _: np.ones(memory.core.profile.size, np.float32))
+    values = {"short_term_memory": {"memory_file": str(file)}}
+    with running(["features", "short_term_memory"], ros_home, values, "/upgraded") as graph:
+        assert Table(graph).show(1, count=2).name == "mug"
+        assert "rebuilding" in graph.log.read_text()
 
 
 def test_the_terminal_tutor(table, robot):

@@ -76,7 +76,7 @@ def test_a_second_process_opens_the_file_and_gives_the_same_answers(graph, ros_h
 
 
 def test_the_standard_outputs(graph):
-    assert not graph.node.count_subscribers("figure") - 1, "the overlay works for nobody"
+    assert graph.node.count_subscribers("figure") == 1, "the overlay is being made for nobody"
     raw, jpeg = graph.record(Image, "overlay"), graph.record(CompressedImage, "overlay/compressed")
     markers, positions = (
         graph.record(MarkerArray, "markers"),
@@ -192,6 +192,8 @@ def test_two_robots_keep_their_topics_and_files_apart(graph, ros_home):
 
 def test_every_node_exits_cleanly_on_a_signal(graph):
     graph.answer()
-    for number, (node, pid) in enumerate(graph.supervisor.pids.items()):
+    pids = graph.supervisor.pids
+    for number, pid in enumerate(pids.values()):
         os.kill(pid, (signal.SIGINT, signal.SIGTERM)[number % 2])
+    for node in pids:
         wait_for(lambda node=node: f"{node} ended with status 0" in graph.log.read_text(), node)

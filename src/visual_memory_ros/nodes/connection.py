@@ -1,6 +1,7 @@
 """A program's way into the graph, with its own node and threads."""
 
 import atexit
+import concurrent.futures
 import threading
 import traceback
 from collections import deque
@@ -16,6 +17,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from rclpy.task import Future
 
 from visual_memory_ros.graph.plan import absolute_namespace
 from visual_memory_ros.nodes.calls import call
@@ -65,6 +67,22 @@ class Connection:
     def action_client(self, kind: Any, name: str) -> ActionClient:
         self._actions.append(ActionClient(self.node, kind, name))
         return self._actions[-1]
+
+    def send(self, request: Callable[[], Future]) -> Future:
+        """Makes an action's request on the spinning thread, and gives the future of its reply.
+
+        From another thread, rclpy can receive the reply before it has noted the request.
+        """
+        sent: concurrent.futures.Future[Future] = concurrent.futures.Future()
+
+        def make() -> None:
+            try:
+                sent.set_result(request())
+            except Exception as error:
+                sent.set_exception(error)
+
+        self._executor.create_task(make)
+        return sent.result()
 
     def listen(
         self, kind: Any, topic: str, callback: Callable[[Any], object], qos: QoSProfile

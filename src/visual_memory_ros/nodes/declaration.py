@@ -37,7 +37,7 @@ def refuse_unknown(node: Node) -> None:
 
 
 def _overrides(node: Node) -> dict[str, Any]:
-    return node._parameter_overrides  # rclpy has no public way to read them before declaring.
+    return dict(node._parameter_overrides)  # rclpy has no public way to read them undeclared.
 
 
 def _descriptor(declaration: Declaration) -> ParameterDescriptor:

@@ -33,7 +33,7 @@ CLOSING_SECONDS = 1.5
 _exit_status: SimpleQueue[int] = SimpleQueue()  # A queue, because signal handlers may fill it.
 
 
-class StageNode(Node):
+class StageNode(Node):  # type: ignore[misc]
     """A node with declared parameters and a line on `/diagnostics`."""
 
     def __init__(self, name: str) -> None:

@@ -34,7 +34,7 @@ class FrameWorker(Generic[Item]):
     def offer(self, frame: Item) -> None:
         since = self._busy_since
         if since is not None and time.monotonic() - since > STALLED_AFTER:
-            self._node.health.report(STALLED, "frames are waiting; the first run has to compile")
+            self._node.health.report(STALLED, "frames wait while a stage loads or compiles")
         with self._changed:
             if self._newest is not None:
                 self._node.health.count_drop()

@@ -134,6 +134,16 @@ def test_unknown_depth_is_left_out(unknown):
     assert targets([replace(frame, depth=holed)])[0].roi == targets([frame])[0].roi
 
 
+def test_a_streak_of_false_depth_is_not_the_arms_tip():
+    scene = showing().at(0)
+    [frame] = film([scene], "rgbd")
+    column = np.flatnonzero(frame.depth[400] < 0.8)[0]
+    frame.depth[392:404, column - 80 : column + 8] = np.linspace(
+        1.08, frame.depth[400, column + 8], 88
+    )
+    assert frames_the_object(targets([frame])[0], true_mask(scene))
+
+
 def test_depth_of_another_shape_is_not_registered():
     [frame] = film([showing().at(0)], "rgbd")
     with pytest.raises(AttentionError, match="align_depth"):

@@ -44,7 +44,9 @@ def held_region(blob: Mask, depth: DepthMap, max_size: float) -> Region:
     if root is None:
         return whole_region(blob, depth)
     reach = _distances(points, points[:, root].mean(axis=1))
-    distance = float(median(points[2, reach >= reach.max() - GRIP_LENGTH]))
+    # Not the very farthest: false depths trail from an outline in thin streaks.
+    tip = np.sort(reach)[int(0.93 * (len(reach) - 1))]
+    distance = float(median(points[2, reach >= tip - 0.7 * GRIP_LENGTH]))
     off = np.abs(points[2] - distance)
     level = off <= max(1.5 * DEPTH_OF_FIGURE, off.min())
     pixel = distance / depth.pinhole.fx

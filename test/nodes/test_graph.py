@@ -159,6 +159,7 @@ def test_lessons_wait_for_a_long_term_node_that_is_away(graph):
         waiting = wait_for(lambda: graph.states[-1].unlearnt_views and graph.states[-1])
     finally:
         graph.kill("long_term_memory")
+    graph.show("")
     consolidated(graph)
     assert graph.states[-1].object_nodes > waiting.object_nodes
 

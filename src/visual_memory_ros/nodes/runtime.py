@@ -7,7 +7,8 @@ import threading
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
-from queue import SimpleQueue
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Any, NoReturn, TypeVar
 
 import rclpy
@@ -108,7 +109,7 @@ def run(make_node: Callable[[], StageNode], niceness: int = 0) -> NoReturn:
 
     # The main thread only waits, so that no compiler or model can keep a signal from it.
     threading.Thread(target=_ending_on_error, args=(spin, stopping), daemon=True).start()
-    status = _exit_status.get()
+    status = _await_exit()
     stopping.set()
     if running:
         node, executor = running
@@ -119,11 +120,18 @@ def run(make_node: Callable[[], StageNode], niceness: int = 0) -> NoReturn:
     os._exit(status)  # Python's own exit would wait for, or crash in, a thread that is in C code.
 
 
+def _await_exit() -> int:
+    while True:
+        with suppress(Empty):  # A signal that lands on another thread would not end the wait.
+            return _exit_status.get(timeout=0.1)
+
+
 def _spin_once(executor: SingleThreadedExecutor, node: StageNode) -> None:
     try:
         executor.spin_once()
     except Exception as error:
         node.health.reject(error)
+        node.stopping.wait(0.01)  # A lasting fault must not take a whole core.
 
 
 def _ending_on_error(work: Callable[[], object], stopping: threading.Event) -> None:

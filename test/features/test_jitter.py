@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pictures import view
 
-from visual_memory_ros.features.jitter import FIRST_BLANK, jitter
+from visual_memory_ros.features.jitter import RELIT_COPIES, jitter
 from visual_memory_ros.features.view import make_view
 
 
@@ -30,7 +30,7 @@ def test_only_late_copies_lose_their_print():
     image = np.full((100, 100, 3), 150, np.uint8)
     image[:, ::10] = 0
     assert copy(make_view(image), 0).image[..., 0].std() > 15
-    assert copy(make_view(image), 0, FIRST_BLANK).image[..., 0].std() < 1
+    assert copy(make_view(image), 0, RELIT_COPIES).image[..., 0].std() < 1
 
 
 def test_a_thread_survives():

@@ -19,8 +19,8 @@ def chroma_histograms(bgr: Pixels, weights: Floats) -> tuple[Floats, Floats]:
     The first keeps an object's own hue and is only half corrected for brightness, which keeps
     black, grey and white apart. The second takes the object's bright parts for white.
     """
-    pixels = bgr.reshape(-1, 3) / np.float32(255)
-    shares = weights.ravel() / weights.sum()
+    pixels = np.divide(bgr.reshape(-1, 3), 255, dtype=np.float32)
+    shares: Floats = weights.ravel() / weights.sum()
     light = (shares @ pixels**BRIGHT_NORM) ** (1 / BRIGHT_NORM) + 0.02
     as_seen = _soft_histogram(pixels * np.float32(np.sqrt(0.8 / light.max())), shares)
     balanced = _soft_histogram(pixels * (0.8 / light).astype(np.float32), shares)

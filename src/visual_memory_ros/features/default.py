@@ -47,7 +47,7 @@ def _on_backdrop(view: View) -> tuple[Pixels, Pixels]:
         return view.image, np.full(view.image.shape[:2], 255, np.uint8)
     cover = view.mask.view(np.uint8) * np.uint8(255)
     image = view.image.copy()
-    cv2.add(image, (*BACKDROP, 0), image, mask=~cover)  # type: ignore[call-overload]
+    cv2.add(image, (*BACKDROP, 0), image, mask=~cover)
     return image, cover
 
 
@@ -59,7 +59,7 @@ def _middle(image: Pixels) -> Pixels:
 def _colours(image: Pixels, cover: Pixels) -> tuple[Floats, Floats]:
     size = (COLOUR_SIDE, COLOUR_SIDE)
     # The high power leaves out the pixels that are mixed with the backdrop.
-    inside = (resized(cover, size) / np.float32(255)) ** 16 + np.float32(1e-9)
+    inside = np.divide(resized(cover, size), 255, dtype=np.float32) ** 16 + np.float32(1e-9)
     return chroma_histograms(resized(image, size), inside * _window(COLOUR_SIDE, 0.22))
 
 

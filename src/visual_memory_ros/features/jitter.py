@@ -9,17 +9,22 @@ from visual_memory_ros.features.view import View, make_view
 
 MIRRORED_SHARE = 0.3
 """The far side of most things looks much like the mirror image of the near side."""
-FIRST_BLANK = 6
+RELIT_COPIES = 6
 BLANK_EVERY = 3
 
 
 def jitter(view: View, rng: np.random.Generator, number: int = 0) -> View:
-    """`number` counts the copies of a view. Many are made only if little else has been seen of
-    its object, so some of the later ones guess at a side without print.
+    """`number` counts the copies of a view, and the first few are enough for the light.
+
+    More are made only if little else has been seen of the object. They guess at its other sides,
+    some of which may have no print.
     """
     height, width = view.image.shape[:2]
-    is_blank = number >= FIRST_BLANK and number % BLANK_EVERY == 0
-    image = _relit(_blank(view.image) if is_blank else view.image, rng)
+    image = view.image
+    if number < RELIT_COPIES:
+        image = _relit(image, rng)
+    elif number % BLANK_EVERY == 0:
+        image = _blank(image)
     turn = _turn(max(height, width), rng)
     if view.mask is None:
         zoom = np.diag([*[rng.uniform(0.9, 1.3)] * 2, 1])

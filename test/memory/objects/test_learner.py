@@ -101,7 +101,6 @@ def test_the_metric_is_fitted_again_as_the_data_grow():
 
 def test_an_error_inserts_a_node():
     school = taught(10)
-    school.teach(1, views=30)
     school.teach(1, 2, 50, views=1)
     school.consolidate()
     assert node_counts(school.snapshot)[1] == 2

@@ -14,7 +14,7 @@ from visual_memory_ros.memory.objects.metric import (
     unit,
 )
 
-RANK_PER_CLASS = 6
+RANK_PER_CLASS = 12
 """Keeps the metric's share of the memory file in step with the number of objects."""
 WITHIN_RANK = 192
 SHARED_RANK = 48
@@ -47,7 +47,8 @@ def _within_classes(
     directions, squares = yield from chief_directions(residuals, rank, rng)
     floor = SHRINKAGE * float(np.vdot(residuals, residuals))
     strength = (classes - 1) / (classes + HALF_TRUSTED_CLASSES - 2)
-    return Whitening(directions, (floor / (floor + squares)) ** (strength / 2))
+    gains: Floats = (floor / (floor + squares)) ** (strength / 2)
+    return Whitening(directions, gains)
 
 
 def _between_classes(means: Floats, rng: np.random.Generator) -> Generator[None, None, Whitening]:

@@ -65,10 +65,10 @@ class Gallery:
         shortlists = np.argpartition(-rough, last, axis=1)[:, :SHORTLIST].tolist()
         matches: list[dict[int, float]] = [{} for _ in queries]
         for query, rows, best in zip(queries, shortlists, matches, strict=True):
-            exact = sorted(((float(points[r].dot(query)), *owners[r]) for r in rows), reverse=True)
+            exact = sorted(((float(points[r].dot(query)), owners[r]) for r in rows), reverse=True)
             # The nearest point's factor serves all, so that the order stays that of the angles.
-            factor = exact[0][2]
-            for cosine, class_id, _ in exact:
+            _, (_, factor) = exact[0]
+            for cosine, (class_id, _) in exact:
                 best.setdefault(class_id, factor * cosine)
         return matches
 

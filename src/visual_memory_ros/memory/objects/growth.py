@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from visual_memory_ros.arrays import Floats
+from visual_memory_ros.arrays import Floats, Ids
 from visual_memory_ros.memory.ilvq import IlvqParameters, Nodes, train
 from visual_memory_ros.memory.objects.material import Material
-from visual_memory_ros.memory.objects.metric import Metric, unit
+from visual_memory_ros.memory.objects.metric import unit
 from visual_memory_ros.memory.objects.storage import Fit, class_part, nodes_of, views_of
 from visual_memory_ros.memory.snapshot import Part
 
@@ -16,7 +16,7 @@ ILVQ = IlvqParameters(errors_per_insertion=1, max_epochs=10)
 SETTLED_AGE = 1_000
 """iLVQ no longer moves so old a node, which leaves a class's first node its exact mean."""
 LEAST_MOVE = 1e-3
-SAFETY_FACTOR = 1.25
+SAFETY_FACTOR = 1.1
 
 
 def with_means(parts: Mapping[int, Part], fresh: Material) -> dict[int, Part]:
@@ -41,18 +41,28 @@ def grow(
 ) -> Generator[None, None, dict[int, Part]]:
     """Trains these classes' nodes on their views, and gives the parts that changed."""
     old = _joined([nodes_of(class_id, part) for class_id, part in parts.items()])
-    before = replace(old, prototypes=fit.metric.points(old.prototypes))
+    old_points, factors = fit.metric.prototypes(old.prototypes)
+    before = replace(old, prototypes=old_points)
     yield
-    points = fit.metric.points(views.vectors)
+    points, view_factors = fit.metric.prototypes(views.vectors)
+    usual_factor = float(np.median(view_factors))
     yield
     after = yield from train(before, points, views.classes, views.lessons, rng, ILVQ)
-    after = _joined([after, *_for_unknown_views(after, points, views, fit.threshold)])
+    factors = np.pad(factors, (0, len(after) - len(old)), constant_values=usual_factor)
+    own = views.classes[:, None] == after.labels
+    reach = np.where(own, points @ unit(after.prototypes).T * factors, -1).max(axis=1)
+    seeds = _unknown(points, views.classes, reach / usual_factor, fit.threshold / usual_factor)
+    newborn = np.zeros(len(seeds), np.int64)
+    added = Nodes(points[seeds], views.classes[seeds], newborn, views.lessons[seeds])
+    after = _joined([after, added])
 
     moved = np.ones(len(after), bool)
     moves = np.linalg.norm(after.prototypes[: len(old)] - before.prototypes, axis=1)
     moved[: len(old)] = moves > LEAST_MOVE
     raw = np.concatenate([old.prototypes, after.prototypes[len(old) :]])
-    raw[moved] = _raw(after.prototypes[moved], fit.metric, views.vectors)
+    # A node that has moved is given the length of a usual view.
+    length = fit.metric.usual_length / usual_factor**2
+    raw[moved] = fit.metric.vectors(length * unit(after.prototypes[moved]))
     grown = replace(after, prototypes=raw)
     return {
         class_id: class_part(grown.select(grown.labels == class_id), views_of(parts[class_id]))
@@ -60,26 +70,15 @@ def grow(
     }
 
 
-def _for_unknown_views(
-    nodes: Nodes, points: Floats, views: Material, threshold: float
-) -> list[Nodes]:
-    """Not to know a taught view is an error too, though no rival class is there to show it."""
-    own = views.classes[:, None] == nodes.labels
-    reach = np.where(own, points @ unit(nodes.prototypes).T, -1).max(axis=1)
-    added = []
-    for row in np.argsort(-reach, kind="stable").tolist():
-        if reach[row] < SAFETY_FACTOR * threshold:
-            seed = [row]
-            ages = np.zeros(1, np.int64)
-            added.append(Nodes(points[seed], views.classes[seed], ages, views.lessons[seed]))
-            mates = views.classes == views.classes[row]
-            reach[mates] = np.maximum(reach[mates], points[mates] @ points[row])
-    return added
-
-
-def _raw(points: Floats, metric: Metric, like: Floats) -> Floats:
-    """Only a prototype's direction counts; its length is made that of a view."""
-    return metric.vectors(points * np.linalg.norm(metric.offsets(like[0])))
+def _unknown(points: Floats, classes: Ids, cosines: Floats, least: float) -> list[int]:
+    """The views that need a node to be known, though no rival class has shown the error."""
+    cosines, seeds = cosines.copy(), []
+    for row in np.argsort(-cosines, kind="stable").tolist():
+        if cosines[row] < SAFETY_FACTOR * least:
+            seeds.append(row)
+            mates = classes == classes[row]
+            cosines[mates] = np.maximum(cosines[mates], points[mates] @ points[row])
+    return seeds
 
 
 def _joined(groups: list[Nodes]) -> Nodes:

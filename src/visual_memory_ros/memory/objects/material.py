@@ -39,7 +39,7 @@ def gather(
 ) -> Generator[None, None, Material]:
     """A class's views share its copies. The newest views get theirs first, while any are left."""
     _, places, sizes = np.unique(examples.classes, return_inverse=True, return_counts=True)
-    wanted = -(-copies_per_class // sizes[places])
+    wanted = np.minimum(np.rint(copies_per_class / sizes[places]) + 1, copies_per_class)
     vectors = [examples.vectors[row] for row in rows]
     origins = rows.tolist()
     for row in rows[::-1].tolist():

@@ -27,7 +27,8 @@ class Whitening:
 
     def apply(self, rows: Floats, power: int = 1) -> Floats:
         """A power of -1 undoes it."""
-        return rows + ((rows @ self.directions.T) * (self.gains**power - 1)) @ self.directions
+        shifts: Floats = (rows @ self.directions.T) * (self.gains**power - 1)
+        return rows + shifts @ self.directions
 
 
 @dataclass(frozen=True)
@@ -103,17 +104,19 @@ def _principal_axes(rows: Floats) -> tuple[NDArray[np.float64], NDArray[np.float
 
 
 def whitenings_of(arrays: Part) -> tuple[Whitening, ...]:
-    ends = np.cumsum(arrays["ranks"]).tolist()
+    spans = (slice(*ends) for ends in pairwise([0, *np.cumsum(arrays["ranks"]).tolist()]))
     return tuple(
-        Whitening(arrays["directions"][start:end].astype(np.float32), arrays["gains"][start:end])
-        for start, end in pairwise([0, *ends])
-        if end > start
+        Whitening(unit(arrays["directions"][span].astype(np.float32)), arrays["gains"][span])
+        for span in spans
+        if span.stop > span.start
     )
 
 
 def arrays_of(whitenings: Sequence[Whitening]) -> Part:
+    """A byte is enough for each element of a direction, whose length is known to be 1."""
+    rows = [np.rint(row * 127 / abs(row).max()) for each in whitenings for row in each.directions]
     return {
         "ranks": np.array([len(each.gains) for each in whitenings], np.int64),
-        "directions": np.array([row for each in whitenings for row in each.directions], np.float16),
+        "directions": np.array(rows, np.int8),
         "gains": np.array([gain for each in whitenings for gain in each.gains], np.float32),
     }

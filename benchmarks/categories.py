@@ -74,7 +74,9 @@ def recordings(data, out):
     for name, folder in folders.items():
         tests = [span for span in read_labels(folder / "labels.csv") if span.action == "test"]
         answers = {profile: replayed(folder, profile) for profile in ("default", "paper")}
-        for system, frames in (answers | {"stock": stock_answers(folder)}).items():
+        if name != "solid_categories":  # Its lenses distort, and the stock pipeline cannot rectify.
+            answers["stock"] = stock_answers(folder)
+        for system, frames in answers.items():
             mistakes = [
                 set(frame["categories"]) ^ set(span.labels.categories)
                 for span in tests

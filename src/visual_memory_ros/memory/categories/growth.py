@@ -42,7 +42,7 @@ class Growth:
     ) -> None:
         """`place` is the category's in the group; `scores` its r for every raw feature."""
         self._material, self._active, self._scores = material, active, scores
-        self._width = material.views.shape[1]
+        self._width: int = material.views.shape[1]
         said = material.labels[:, place]
         self.rows = np.flatnonzero(said)
         self._labels = said[self.rows]
@@ -197,8 +197,7 @@ class Growth:
 
     def _values(self, features: Ids, unseen: bool = False) -> Floats:
         columns = [self._column(feature, unseen) for feature in features.tolist()]
-        values: Floats = np.reshape(columns, (len(features), len(self.rows))).T
-        return values
+        return np.reshape(columns, (len(features), len(self.rows))).T
 
     def _column(self, feature: int, unseen: bool = False) -> Floats:
         if feature >= self._width:

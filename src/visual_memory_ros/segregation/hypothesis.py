@@ -4,10 +4,12 @@ from typing import cast
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from visual_memory_ros.arrays import Floats, Mask
+from visual_memory_ros.arrays import Floats, Ids, Mask
 from visual_memory_ros.compiled import compiled
-from visual_memory_ros.morphology import inner_radii, main_parts, shrink
+from visual_memory_ros.median import median
+from visual_memory_ros.morphology import coordinates, inner_radii, main_parts, shrink
 
 
 def depth_inside(hypothesis: Mask, blur: float) -> Floats | None:
@@ -48,20 +50,15 @@ def _edges_across(maps: Floats, depth: Floats) -> tuple[float, float]:
 
 def register(depth: Floats, figure: Mask) -> Floats:
     """`depth`, shifted and thinned to fit most of the outline of `figure` (robust Gauss-Newton)."""
-    rows, columns = np.nonzero(figure & ~shrink(figure, 1))
-    if len(rows) < 10:
+    rows, columns = coordinates(figure & ~shrink(figure, 1))
+    if len(rows) < 10 or min(depth.shape) < 3:
         return depth
     height, width = depth.shape
-    field = cv2.GaussianBlur(depth, (0, 0), 1.5)
-    slopes = [cv2.Sobel(field, -1, axis, 1 - axis, ksize=1, scale=0.5) for axis in (1, 0)]
-    fit = np.array([0, 0, np.median(field[rows, columns])])
+    field = cast("Floats", cv2.GaussianBlur(depth, (0, 0), 1.5))
+    fit = np.array([0, 0, median(field[rows, columns])], np.float64)
     for _ in range(6):
-        x = np.clip(columns + round(fit[0]), 0, width - 1)
-        y = np.clip(rows + round(fit[1]), 0, height - 1)
-        errors = field[y, x] - fit[2]
-        jacobian = np.stack([slopes[0][y, x], slopes[1][y, x], np.full(len(x), -1)])
-        weighted = jacobian / (1 + (errors / 2) ** 2) ** 2
-        fit -= np.linalg.solve(weighted @ jacobian.T + 2 * np.eye(3), weighted @ errors)
+        system = _normal_equations(field, rows + round(fit[1]), columns + round(fit[0]), fit[2])
+        fit -= np.linalg.solve(system[:, :3], system[:, 3])
     shifted = cv2.warpAffine(
         depth,
         np.column_stack([np.eye(2), fit[:2]]),
@@ -70,3 +67,20 @@ def register(depth: Floats, figure: Mask) -> Floats:
         borderMode=cv2.BORDER_REPLICATE,
     )
     return cast("Floats", shifted - np.float32(fit[2] - 0.7))
+
+
+@compiled
+def _normal_equations(field: Floats, rows: Ids, columns: Ids, level: float) -> NDArray[np.float64]:
+    """(3, 4), slightly damped, for the steps in x, y and `level` that bring `field` to `level`."""
+    height, width = field.shape
+    system, terms = 2 * np.eye(3, 4), np.empty(4)
+    for n in range(len(rows)):
+        y, x = min(max(rows[n], 1), height - 2), min(max(columns[n], 1), width - 2)
+        terms[0] = (field[y, x + 1] - field[y, x - 1]) / 2
+        terms[1] = (field[y + 1, x] - field[y - 1, x]) / 2
+        terms[2], terms[3] = -1, field[y, x] - level
+        weight = 1 / (1 + (terms[3] / 2) ** 2) ** 2
+        for i in range(3):
+            for j in range(4):
+                system[i, j] += weight * terms[i] * terms[j]
+    return system

@@ -8,6 +8,7 @@ from typing import Self
 import cv2
 import numpy as np
 
+from visual_memory_ros.attention.target import in_image
 from visual_memory_ros.errors import VisualMemoryError
 from visual_memory_ros.evaluation.replay.moment import Moment
 
@@ -78,7 +79,5 @@ class FrameWriter:
 def _mask_png(moment: Moment, image_size: tuple[int, int]) -> bytes:
     whole = np.zeros(image_size[::-1], np.uint8)
     if moment.target and moment.mask is not None:
-        x, y, width, height = moment.target.roi
-        cover = cv2.resize(moment.mask * np.uint8(255), (width, height))
-        whole[y : y + height, x : x + width] = cover > 127
+        whole = in_image(moment.mask, moment.target.roi, image_size).view(np.uint8)
     return cv2.imencode(".png", whole, [cv2.IMWRITE_PNG_BILEVEL, 1])[1].tobytes()

@@ -30,7 +30,7 @@ class AttentionNode(StageNode):
         self._targets = self.create_publisher(Target, "target", FRAMES)
         self._positions = self.create_publisher(PointStamped, "position", FRAMES)
         worker = FrameWorker(self, self._process)
-        self._overlay = Overlay(self, self._stage, worker.between_frames)
+        self._overlay = Overlay(self, self._stage, worker.in_background)
         source = DeviceCamera if camera.video or camera.webcam >= 0 else TopicCamera
         self._camera = source(self, camera, worker.offer)
         self._paused = False

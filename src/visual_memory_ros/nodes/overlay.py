@@ -3,7 +3,6 @@
 import time
 from collections import deque
 from collections.abc import Callable
-from typing import Any
 
 import cv2
 import numpy as np
@@ -35,11 +34,11 @@ class Overlay:
     """Lives in the attention node, the only one with whole images, and hears the rest back."""
 
     def __init__(
-        self, node: StageNode, stage: Attention, between_frames: Callable[[Callable[[], None]], Any]
+        self, node: StageNode, stage: Attention, in_background: Callable[[Callable[[], None]], None]
     ) -> None:
         self._node = node
         self._stage = stage
-        self._between_frames = between_frames
+        self._in_background = in_background
         self._raw = node.create_publisher(Image, "overlay", QoSProfile(depth=1))
         self._jpeg = node.create_publisher(CompressedImage, "overlay/compressed", 1)
         self._subscriptions: list[Subscription] = []
@@ -86,7 +85,7 @@ class Overlay:
             return
         self._masked_at = time.monotonic()
         mask = figure_of(figure)[1] if figure.target.track_id else None
-        self._between_frames(lambda: self._publish(frame, figure.target, mask))
+        self._in_background(lambda: self._publish(frame, figure.target, mask))
 
     def _publish(self, frame: Frame, target: Target, mask: Mask | None) -> None:
         whole = self._stage.rectified(frame)

@@ -22,7 +22,7 @@ class SegregationNode(StageNode):
         self._figures = self.create_publisher(Figure, "figure", FRAMES)
         worker = FrameWorker(self, self._process)
         # Compiles now, beside the other nodes, and not when the first object is held up.
-        worker.between_frames(lambda: Segregation(parameters).process(_ball_on_an_arm()))
+        worker.in_background(lambda: Segregation(parameters).process(_ball_on_an_arm()))
         self.create_subscription(Crop, "crop", worker.offer, FRAMES)
 
     def _process(self, crop: Crop) -> None:

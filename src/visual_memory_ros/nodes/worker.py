@@ -49,6 +49,15 @@ class FrameWorker(Generic[Item]):
             self._changed.notify()
         return future
 
+    def in_background(self, job: Callable[[], object]) -> None:
+        """As `between_frames`, for a job whose result nobody waits for: its error is reported."""
+
+        def report(done: Future[object]) -> None:
+            if isinstance(error := done.exception(), Exception):
+                self._node.health.reject(error)
+
+        self.between_frames(job).add_done_callback(report)
+
     def _work(self) -> None:
         while not self._node.stopping.is_set():
             with self._changed:

@@ -20,7 +20,7 @@ from visual_memory_ros.tutor.tutor import Tutor
 from visual_memory_ros.visual_memory import VisualMemory
 
 STAGES = ("attention", "segregation", "features", "memory", "consolidation")
-STEPS_PER_SECOND = 60
+STEPS_PER_SECOND = 300
 """Of consolidation, for each second of the frames' stamps."""
 
 

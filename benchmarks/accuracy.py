@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks import ablations, photo_tasks, showings, stock
+from benchmarks import ablations, photo_tasks, scale, showings, stock
 from benchmarks.photo_tasks import DRAWS, Task, percent
 from benchmarks.recordings import recording
 from visual_memory_ros.evaluation.replay.labels import read_labels, span_at
@@ -84,6 +84,23 @@ def strangers(data, recordings):
         yield f"{name}, `{profile}`", *sums
 
 
+def thousand(_data, _recordings):
+    """Three views of each of 1,000 simulated objects; tests are single views in other light."""
+    yield "Objects", "Wrong", "Missed", "Strangers named"
+    rng = np.random.default_rng(0)
+    with photo_tasks.new_memory() as memory:
+        for number in range(1_000):
+            images, masks = zip(*scale.views(number, np.array([0, 2.1, 4.2]), 0), strict=True)
+            memory.teach(list(images), name=str(number), mask=list(masks))
+        memory.consolidate()
+        given = [
+            (str(number) if number < 1_000 else None, memory.recognize(*view))
+            for number in range(0, 1_400, 2)
+            for view in scale.views(number, rng.uniform(0, 2 * np.pi, 1), 1)
+        ]
+    yield "1,000", showings.wrong(given), *showings.missed_and_named(given)
+
+
 def life_long(data, _recordings):
     yield "Percent wrong", "At once", "Prototypes", "Label by label", "Prototypes"
     for title, task in {
@@ -102,7 +119,9 @@ def parts(data, recordings):
     return ablations.table(data, recording(data, recordings, REPORTED[0]))
 
 
-TABLES = {table.__name__: table for table in (photos, replays, strangers, life_long, parts)}
+TABLES = {
+    table.__name__: table for table in (photos, replays, strangers, thousand, life_long, parts)
+}
 
 
 def _print(rows):

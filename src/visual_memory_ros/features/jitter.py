@@ -13,7 +13,7 @@ RELIT_COPIES = 6
 BLANK_EVERY = 3
 
 
-def jitter(view: View, rng: np.random.Generator, number: int = 0) -> View:
+def jitter(view: View, rng: np.random.Generator, number: int) -> View:
     """`number` counts the copies of a view, and the first few are enough for the light.
 
     More are made only if little else has been seen of the object. They guess at its other sides,

@@ -13,8 +13,6 @@ FOLDS = 5
 ENOUGH_STRANGERS = 16
 HALF_TRUSTED = 4
 """So many held-out objects, or lessons, count as much as the prior."""
-STRANGERS_SHARE = 0.43
-"""Of the gap between the two. Known objects get more of it, as their similarities spread wider."""
 LEAST_GAP = 0.2
 
 Fitter = Callable[[Material], Generator[None, None, Metric]]
@@ -23,7 +21,7 @@ Fitter = Callable[[Material], Generator[None, None, Metric]]
 def fit_threshold(
     material: Material, fit: Fitter, prior: Prior, rng: np.random.Generator
 ) -> Generator[None, None, float]:
-    """Between the median similarity of a stranger to its nearest class, and of a known object."""
+    """Halfway between the median similarities of strangers and of known objects."""
     classes = rng.permutation(np.unique(material.classes))
     strangers: list[float] = []
     known: list[float] = []
@@ -51,7 +49,7 @@ def fit_threshold(
     expected = max(prior.typical, stranger + LEAST_GAP)
     # Lessons are often given in one sitting, so they flatter: they may only lower the bar.
     typical = min(expected, _blend(expected, _median(known), lessons))
-    return _blend(prior.threshold, stranger + STRANGERS_SHARE * (typical - stranger), objects)
+    return _blend(prior.threshold, (stranger + typical) / 2, objects)
 
 
 def _one_lesson_each(material: Material, rng: np.random.Generator) -> Mask:

@@ -158,7 +158,8 @@ class Catalogue:
     @cached_property
     def companion_table(self) -> Mask:
         given = self._table(list(self._category_lists)).astype(np.float32)
-        return (given.T @ given > 0) & ~np.eye(len(self.categories), dtype=bool)
+        together: Mask = given.T @ given > 0
+        return together & ~np.eye(len(self.categories), dtype=bool)
 
     def _table(self, label_lists: Sequence[tuple[int, ...]]) -> Mask:
         """(lists, categories): whether the list holds the category."""

@@ -33,7 +33,7 @@ class Handover:
             arrays["fresh"] = np.isin(arrays["ids"], [row.id for row in unlearnt])
 
             acquainted = request.fields["source"] == self._source
-            held = request.arrays["ids"] if acquainted else []
+            held = request.arrays["ids"] if acquainted else np.empty(0, np.int64)
             since = request.fields["revision"] if acquainted else -1
             newer = [key for key, revision in store.part_revisions.items() if revision > since]
             blobs = {f"part {key}": part for key, part in store.tables.parts(newer).items()}

@@ -92,9 +92,9 @@ class ShortTermMemory:
             rows = np.flatnonzero(new)
             everyone = np.ones(len(rows), np.float32)
             order = most_telling(views[rows], everyone, len(rows), everyone > 0, 0)
-            for row, place in zip(rows, np.argsort(order), strict=True):
+            for row, place in zip(rows.tolist(), np.argsort(order).tolist(), strict=True):
                 vector, pixels = pack_vector(batch[row].vector), pack_view(batch[row].view)
-                rank = queued + added + int(place)
+                rank = queued + added + place
                 self._tables.add_view(lesson_id, rank, revision, vector, pixels)
             added += len(rows)
         return added

@@ -46,7 +46,7 @@ def fit_threshold(
             break
 
     stranger = _median(strangers)
-    expected = max(prior.typical, stranger + LEAST_GAP)
+    expected = max(prior.typical, prior.threshold, stranger + LEAST_GAP)
     # Lessons are often given in one sitting, so they flatter: they may only lower the bar.
     typical = min(expected, _blend(expected, _median(known), lessons))
     return _blend(prior.threshold, (stranger + typical) / 2, objects)

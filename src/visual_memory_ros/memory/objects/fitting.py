@@ -47,7 +47,7 @@ def _within_classes(
     directions, squares = yield from chief_directions(residuals, rank, rng)
     floor = SHRINKAGE * float(np.vdot(residuals, residuals))
     strength = (classes - 1) / (classes + HALF_TRUSTED_CLASSES - 2)
-    gains: Floats = (floor / (floor + squares)) ** (strength / 2)
+    gains = np.power(floor / (floor + squares), strength / 2, dtype=np.float32)
     return Whitening(directions, gains)
 
 

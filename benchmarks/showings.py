@@ -47,7 +47,7 @@ def showings(folder):
 
 
 def answers(found, names, profile="default"):
-    """Teaches some of the lessons, and gives each test frame's name (None if strange) and answer."""
+    """Teaches those lessons, and gives each test frame's name (None if strange) and answer."""
     with photo_tasks.new_memory(profile) as memory:
         for name in names:
             sightings = found.lessons[name]

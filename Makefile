@@ -17,7 +17,9 @@ demo: install
 test: install
 	$(BIN)/python -m pytest $(ARGS)
 
+# The bytecode spares each start its compiling, also where Python is told to write none.
 install: .venv/package.stamp
+	@$(BIN)/python -m compileall -q src
 
 bench: install
 	$(BIN)/python -m benchmarks.speed $(ARGS)

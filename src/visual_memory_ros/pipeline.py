@@ -80,7 +80,9 @@ class Pipeline:
                     break
         times.append(perf_counter())
         seconds = (end - start for start, end in pairwise(times))
-        return Result(focus, mask, observation.vector, sight, dict(zip(STAGES, seconds, strict=True)))
+        return Result(
+            focus, mask, observation.vector, sight, dict(zip(STAGES, seconds, strict=True))
+        )
 
     def apply(self, event: LabelEvent) -> None:
         """Repeats a change that a recorded run made to its memory, or raises the refusal."""

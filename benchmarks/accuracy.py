@@ -115,12 +115,38 @@ def life_long(data, _recordings):
         yield title, *cells
 
 
+def taking_back(data, _recordings):
+    """Against a memory that never had the lesson: both are consolidated at every step."""
+    yield "Percent wrong", "Never taught", "A wrong lesson undone", "Another carton forgotten"
+    for title, whole in {
+        "Cartons, all photos": photo_tasks.cartons(data),
+        "Cartons, 5 photos": photo_tasks.few_cartons(data, 0),
+    }.items():
+        first, second, *_, last = whole.train
+        task = photo_tasks.Task(*({n: p for n, p in part.items() if n != last} for part in whole))
+        cells = [photo_tasks.error(task)]
+        for name, shown, take_back in (
+            (first, second, lambda memory: memory.undo()),
+            (last, last, lambda memory: memory.forget(memory.names[-1])),
+        ):
+            with photo_tasks.taught(task) as memory:
+                memory.teach(list(map(photo_tasks.photo, whole.train[shown])), name=name)
+                memory.consolidate()
+                take_back(memory)
+                memory.consolidate()
+                cells.append(
+                    percent([a.best_name != n for n, a in photo_tasks.answers(memory, task)])
+                )
+        yield title, *cells
+
+
 def parts(data, recordings):
     return ablations.table(data, recording(data, recordings, REPORTED[0]))
 
 
 TABLES = {
-    table.__name__: table for table in (photos, replays, strangers, thousand, life_long, parts)
+    table.__name__: table
+    for table in (photos, replays, strangers, thousand, life_long, taking_back, parts)
 }
 
 

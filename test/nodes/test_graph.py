@@ -62,17 +62,23 @@ def test_taught_objects_are_recognised_in_other_poses(graph):
 
 def test_a_second_process_opens_the_file_and_gives_the_same_answers(graph, ros_home):
     graph.show("")
-    consolidated(graph)
     file = ros_home / "visual_memory" / "visual_memory.db"
     assert str(file) in graph.log.read_text()
-    with VisualMemory.copy_of(file) as memory:
-        for choice in (*OBJECTS.values(), "yellow car"):
-            live, own = (
-                graph.robot.recognize(*pictures.view(choice)),
-                pictures.ask(memory, choice, 0),
-            )
-            assert (live.name or None, live.best_name) == (own.name, own.best_name)
-            assert live.score == pytest.approx(own.score, abs=1e-4)
+
+    def answers_of_one_revision():
+        """A lesson's last views may still be on their way to the file."""
+        consolidated(graph)
+        with VisualMemory.copy_of(file) as memory:
+            answers = [
+                (graph.robot.recognize(*pictures.view(choice)), pictures.ask(memory, choice, 0))
+                for choice in (*OBJECTS.values(), "yellow car")
+            ]
+        with VisualMemory.copy_of(file) as later:
+            return later.core.revision == memory.core.revision and answers
+
+    for live, own in wait_for(answers_of_one_revision, "the memory to rest"):
+        assert (live.name or None, live.best_name) == (own.name, own.best_name)
+        assert live.score == pytest.approx(own.score, abs=1e-4)
 
 
 def test_the_standard_outputs(graph):

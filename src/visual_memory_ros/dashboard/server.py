@@ -26,7 +26,7 @@ MAX_REQUEST_BYTES = 64 * 1024
 POLL_SECONDS = 0.03
 NEWS_SECONDS = 0.4
 """The longest wait for a new picture, and so the pace of a page that shows none."""
-YIELDING_SECONDS = 0.22
+YIELDING_SECONDS = 0.4
 """Between pictures while frames are dropped: the browser may be on the robot's own cores."""
 RETRY_SECONDS = 2.0
 _TYPES = {

@@ -159,7 +159,8 @@ class Catalogue:
     def companion_table(self) -> Mask:
         given = self._table(list(self._category_lists)).astype(np.float32)
         together: Mask = given.T @ given > 0
-        return together & ~np.eye(len(self.categories), dtype=bool)
+        np.fill_diagonal(together, False)
+        return together
 
     def _table(self, label_lists: Sequence[tuple[int, ...]]) -> Mask:
         """(lists, categories): whether the list holds the category."""

@@ -19,6 +19,8 @@ COMBINATIONS = ("red cup", "blue cup", "red car", "green car", "green bottle", "
 SLIP, SLIP_COLOUR = "blue bottle", "red"
 UNSEEN = "blue car"
 TEACHING_SECONDS, TESTING_SECONDS, FOLLOWING_SECONDS = 3.0, 1.5, 5.0
+FETCHING_SECONDS = 0.4
+"""Between two objects: long enough for the track of the first to end."""
 LEAST_RATE = 6
 """Frames for each second of a showing; a busy machine takes longer to bring them."""
 PATIENCE = 300.0
@@ -129,6 +131,7 @@ class Demo:
         self._robot.connection.call(Show, "simulator/show", PATIENCE, choice="")
         self._until(lambda: not self._answers[-1].track_id, "it still saw an object that was gone")
         if choice:
+            time.sleep(FETCHING_SECONDS)
             self._robot.connection.call(Show, "simulator/show", PATIENCE, choice=choice, roam=roam)
             self._watch(0.5)
 

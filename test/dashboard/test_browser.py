@@ -14,7 +14,7 @@ import pytest
 
 pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 
-from nodes.graphs import PATIENCE, running, wait_for
+from nodes.graphs import PATIENCE, TRACK_GAP, running, wait_for
 from playwright.sync_api import expect, sync_playwright
 
 from visual_memory_ros.dashboard.access import TOKEN_VARIABLE
@@ -86,6 +86,7 @@ def hold(page, choice):
     """Has the simulator show a choice, and waits until the page sees it."""
     button(page, "nothing").click()
     expect(page.locator("#activity")).to_have_text("Nothing in view")
+    page.wait_for_timeout(1000 * TRACK_GAP)
     button(page, choice).click()
     expect(page.locator("#activity")).to_contain_text("Guessing")
 

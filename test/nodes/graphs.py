@@ -29,6 +29,8 @@ from visual_memory_ros.srv import Show
 
 PATIENCE = 120.0
 """Long enough for a busy machine that has to compile; a passing test never waits it out."""
+TRACK_GAP = 0.5
+"""Seconds. An object that comes back sooner than this may go on with its old track."""
 
 
 def wait_for(condition, what="the condition", seconds=PATIENCE, every=0.02):
@@ -118,6 +120,7 @@ class SimulatedGraph(Graph):
         nothing = self.answer(lambda answer: not answer.track_id, "an empty view")
         if not choice:
             return nothing
+        time.sleep(TRACK_GAP)
         self.robot.connection.call(Show, "simulator/show", PATIENCE, choice=choice, roam=roam)
         return self.answer(lambda answer: answer.track_id, f"{choice} to be seen")
 

@@ -176,8 +176,8 @@ class Catalogue:
     def _rivals(self) -> Mask:
         """Whether giving the row's category is evidence against the column's."""
         groups = np.array(self.category_groups, str)
-        same_group: Mask = groups[:, None] == groups
-        return same_group & ~(self.companion_table & (groups == KIND))
+        rivals: Mask = (groups[:, None] == groups) & ~(self.companion_table & (groups == KIND))
+        return rivals
 
     def told(self, lesson_id: int, said: Labels, group_of: Callable[[str], str]) -> "Catalogue":
         """With `said` added to a lesson; `last_lesson + 1` starts a new one."""

@@ -1,11 +1,10 @@
 """`visual-memory label`"""
 
-from importlib.util import find_spec
-
 import click
 
 from visual_memory_ros.cli.terminal import printable
-from visual_memory_ros.graph.table import NAMESPACE, PACKAGE
+from visual_memory_ros.graph.environment import has_ros
+from visual_memory_ros.graph.table import NAMESPACE
 
 
 @click.command()
@@ -30,7 +29,7 @@ def command(
     timeout: float,
 ) -> None:
     """Label the object that a running robot sees. With no label, hold a dialogue."""
-    if find_spec("rclpy") is None or find_spec(f"{PACKAGE}.msg") is None:
+    if not has_ros():
         raise click.ClickException("this needs ROS 2; install it as docs/install.md says")
     from visual_memory_ros.cli.dialogue import Dialogue
     from visual_memory_ros.client import Client

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from visual_memory_ros.graph.environment import has_ros
 from visual_memory_ros.graph.node_parameters import default_memory_file
 from visual_memory_ros.graph.plan import absolute_namespace
-from visual_memory_ros.graph.table import PACKAGE
 from visual_memory_ros.memory.errors import StorageError
 from visual_memory_ros.memory.lock import LockedError, WriterLock
 from visual_memory_ros.memory.memory import Memory
@@ -61,8 +60,7 @@ def _file(memory: Path | None, namespace: str) -> Path:
 
 def _node(memory: Path | None, namespace: str) -> "Client | None":
     """The node that holds the file; with no file given, also any that answers in the namespace."""
-    has_ros = find_spec("rclpy") and find_spec(f"{PACKAGE}.msg")
-    if not has_ros:
+    if not has_ros():
         return None
     from visual_memory_ros.client import Client
     from visual_memory_ros.srv import Forget

@@ -1,15 +1,22 @@
 """The environment in which nodes run."""
 
 from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 
 from visual_memory_ros.graph.shipped import config_folder
+from visual_memory_ros.graph.table import PACKAGE
 
 _OWN_TRANSPORTS = (
     "FASTRTPS_DEFAULT_PROFILES_FILE",
     "FASTDDS_DEFAULT_PROFILES_FILE",
     "FASTDDS_BUILTIN_TRANSPORTS",
 )
+
+
+def has_ros() -> bool:
+    """Whether rclpy and this package's generated interfaces are both installed."""
+    return bool(find_spec("rclpy") and find_spec(f"{PACKAGE}.msg"))
 
 
 def node_environment(current: Mapping[str, str]) -> dict[str, str]:

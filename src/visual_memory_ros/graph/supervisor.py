@@ -9,10 +9,9 @@ import threading
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import IO, Any, Self
 
-from visual_memory_ros.graph.environment import node_environment
+from visual_memory_ros.graph.environment import has_ros, node_environment
 from visual_memory_ros.graph.plan import PlannedNode
 from visual_memory_ros.graph.respawn import RESPAWN_DELAY, GraphError, RespawnRule
 from visual_memory_ros.graph.table import PACKAGE
@@ -44,7 +43,7 @@ class Supervisor:
         environment: Mapping[str, str] | None = None,
         log: IO[Any] | None = None,
     ) -> None:
-        if find_spec("rclpy") is None or find_spec(f"{PACKAGE}.msg") is None:
+        if not has_ros():
             raise GraphError(
                 "the nodes need ROS 2, and pip has it only for Linux on x86_64; "
                 "build the package with colcon, as docs/install.md says"

@@ -9,6 +9,7 @@ from visual_memory_ros.attention.parameters import AttentionParameters
 from visual_memory_ros.attention.stage import Attention
 from visual_memory_ros.attention.target import AttendedFrame
 from visual_memory_ros.camera.frame import Frame
+from visual_memory_ros.features.stage import TrackFeatures
 from visual_memory_ros.memory.errors import ErrorCode, RefusalError
 from visual_memory_ros.memory.labels.lessons import Receipt
 from visual_memory_ros.memory.storage.packing import unpack_view
@@ -64,6 +65,7 @@ class Pipeline:
         self.memory = memory
         self.attention = Attention(attention or AttentionParameters())
         self.segregation = Segregation(segregation or SegregationParameters())
+        self.features = TrackFeatures(memory.extractor)
         self.tutor = Tutor(memory.core, tutor or TutorParameters())
         self._committed_at = 0
         self._lessons, self._utterances = _RepeatedIds("lesson"), _RepeatedIds("utterance")
@@ -77,7 +79,7 @@ class Pipeline:
         observation = observation_from(attended, figure)
         times.append(perf_counter())
         if target:
-            vector = extractor.extract(target.crop, observation.mask)
+            vector = self.features.process(target.track_id, target.crop, observation.mask)
             observation = replace(observation, vector=vector, fingerprint=extractor.fingerprint)
         times.append(perf_counter())
         recognition = self.tutor.observe(observation)

@@ -154,7 +154,7 @@ def verifier(file: Path, photos: tuple[Path, ...], seed: int) -> None:
 def hand_pictures(sources: Path, labelled: Path, coco: Path, seed: int) -> None:
     """Label real pictures, and render others, for `train hands`.
 
-    SOURCES has the folders that docs/hand-network.md lists. A second run goes on where the first
+    SOURCES has the folders that docs/training.md lists. A second run goes on where the first
     stopped.
     """
     _require("torch", "transformers", "mediapipe")

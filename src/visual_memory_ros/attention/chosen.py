@@ -42,17 +42,18 @@ class ChosenThing:
         self._outline = Patch(values, (left, top, *size_of(around)))
         scale = min(TEMPLATE_SIDE / max(values.shape), FINEST / image.shape[1])
         self._template = _reduced(around, np.ceil(np.multiply(size_of(around), scale)))
-        self._image_width = image.shape[1]
+        self._image_size = np.array(size_of(image))
         self._since: float | None = None
         self._missed_since = math.inf
         self.track_id = 0
         """Set by the stage, once the thing has been found in a frame."""
+        self.is_over = False
 
-    def is_over(self, seconds: float, something_is_held: bool) -> bool:
+    def watch(self, seconds: float, something_is_held: bool) -> None:
         if self._since is None:
             self._since = seconds
         patience = UNDISTURBED if something_is_held else LONGEST
-        return seconds - self._since > patience or seconds - self._missed_since > HIDDEN
+        self.is_over = seconds - self._since > patience or seconds - self._missed_since > HIDDEN
 
     def follow(self, small: Pixels, seconds: float) -> Patch | None:
         """Its outline in a reduced copy of the next image. At first it may be anywhere."""
@@ -66,7 +67,7 @@ class ChosenThing:
     def _match(self, small: Pixels, zoom: float) -> tuple[float, Box]:
         corner, sides = np.reshape(self._outline.box, (2, 2))
         sides, own = sides * zoom, np.array(size_of(self._template))
-        size = np.multiply(size_of(small), self._image_width / small.shape[1])
+        size = self._image_size
         steps = sides / own
         if (np.rint(size / steps) < own).any():
             return 0.0, self._outline.box

@@ -18,10 +18,9 @@ class Patch:
 
     def within(self, box: Box, size: Size, interpolation: int = cv2.INTER_LINEAR) -> Floats:
         """The values over another box, at `size`; zero where this patch doesn't reach."""
-        own = to_image(self.box, size_of(self.values))
-        matrix = np.linalg.solve(own, to_image(box, size))[:2]
+        matrix = between(box, size, self.box, size_of(self.values))[:2]
         flags = interpolation | cv2.WARP_INVERSE_MAP
-        x, y, width, height = np.subtract(box, (*self.box[:2], 0, 0))
+        x, y, width, height = box[0] - self.box[0], box[1] - self.box[1], box[2], box[3]
         inside = min(x, y) >= 0 and x + width <= self.box[2] and y + height <= self.box[3]
         border = cv2.BORDER_REPLICATE if inside else cv2.BORDER_CONSTANT
         return cast("Floats", cv2.warpAffine(self.values, matrix, size, None, flags, border))
@@ -29,7 +28,7 @@ class Patch:
     def bounds(self) -> Box:
         """Of the values above one half, in the image."""
         x, y, width, height = cv2.boundingRect((self.values > 0.5).view(np.uint8))
-        across, down = np.divide(self.box[2:], size_of(self.values))
+        across, down = self.box[2] / self.values.shape[1], self.box[3] / self.values.shape[0]
         left, top = round(self.box[0] + x * across), round(self.box[1] + y * down)
         return left, top, max(1, round(width * across)), max(1, round(height * down))
 
@@ -40,9 +39,9 @@ class Patch:
     def centroid(self) -> tuple[float, float]:
         """Column and row in the image."""
         moments = cv2.moments(self.values)
-        own = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"], 1
-        column, row, _ = to_image(self.box, size_of(self.values)) @ own
-        return float(column), float(row)
+        (x, y, width, height), (columns, rows) = self.box, size_of(self.values)
+        column, row = (moments[name] / moments["m00"] + 0.5 for name in ("m10", "m01"))
+        return x + column * width / columns - 0.5, y + row * height / rows - 0.5
 
     def mask_within(self, box: Box, size: Size) -> Mask:
         return self.within(box, size) > 0.5
@@ -53,10 +52,12 @@ class Patch:
         return overlap(self.mask_within(box, size), other.mask_within(box, size))
 
 
-def to_image(box: Box, size: Size) -> Floats:
-    """(3, 3): from the pixels of a picture of `box` at `size` to those of the image."""
-    across, down = box[2] / size[0], box[3] / size[1]
-    x, y = box[0] + across / 2 - 0.5, box[1] + down / 2 - 0.5
+def between(box: Box, size: Size, other_box: Box, other_size: Size) -> Floats:
+    """(3, 3): from the pixels of a picture of `box` at `size` to those of the other picture."""
+    per_x, per_y = other_size[0] / other_box[2], other_size[1] / other_box[3]
+    across, down = box[2] / size[0] * per_x, box[3] / size[1] * per_y
+    x = (box[0] - other_box[0]) * per_x + across / 2 - 0.5
+    y = (box[1] - other_box[1]) * per_y + down / 2 - 0.5
     return np.array([[across, 0, x], [0, down, y], [0, 0, 1]], np.float32)
 
 

@@ -110,7 +110,7 @@ class Rectifier:
         )
 
     def whole(self, image: Pixels) -> Pixels:
-        return image if self._already_rectified else _remap(image, self._map)
+        return image if self._already_rectified else remap(image, self._map)
 
     def overview(self, image: Pixels) -> Pixels:
         return self.reduced(image, self.overview_size)
@@ -118,7 +118,7 @@ class Rectifier:
     def reduced(self, image: Pixels, size: Size) -> Pixels:
         """The whole rectified image at a smaller size."""
         small = resample(image, size)
-        return small if self._already_rectified else _remap(small, self._reduced_map(size))
+        return small if self._already_rectified else remap(small, self._reduced_map(size))
 
     def window(self, image: Pixels, box: Box, size: Size) -> Pixels:
         """The pixels of `box` in the rectified image, resized."""
@@ -127,16 +127,16 @@ class Rectifier:
             return resample(image[y : y + height, x : x + width], size)
         sources = self._map[y : y + height, x : x + width]
         if width < 2.5 * size[0]:
-            return _remap(image, cv2.resize(sources, size))
+            return remap(image, cv2.resize(sources, size))
         twice = cv2.resize(sources, (2 * size[0], 2 * size[1]), interpolation=cv2.INTER_NEAREST)
-        return resample(_remap(image, twice, cv2.INTER_NEAREST), size)
+        return resample(remap(image, twice, cv2.INTER_NEAREST), size)
 
     def depth_overview(self, depth: Floats) -> Floats:
         """For a registered depth image of any size. Depths are picked, never blended."""
         scale = np.divide(size_of(depth), self.overview_size)
         to_depth = np.column_stack([np.diag(scale), scale / 2 - 0.5])
         sources = cv2.transform(self._reduced_map(self.overview_size), to_depth)
-        return _remap(depth, sources, cv2.INTER_NEAREST)
+        return remap(depth, sources, cv2.INTER_NEAREST)
 
     @cached_property
     def _map(self) -> Floats:
@@ -158,7 +158,7 @@ class Rectifier:
         return np.dstack(maps)
 
 
-def _remap(image: Image, sources: NDArray[Any], interpolation: int = cv2.INTER_LINEAR) -> Image:
+def remap(image: Image, sources: NDArray[Any], interpolation: int = cv2.INTER_LINEAR) -> Image:
     no_second_map = cast("Floats", None)
     return cast(
         "Image",

@@ -61,14 +61,24 @@ class _Track:
     doubted: list[_Sighting] = field(default_factory=list)
     key_views: deque[_Sighting] = field(default_factory=lambda: deque(maxlen=KEY_VIEWS))
     empty_frames: int = 0
+    carried: _Sighting | None = None
+    """The latest key frame's looks, at the place and time to which they have been carried."""
 
     @property
     def latest(self) -> _Sighting:
-        return self.doubted[-1] if self.doubted else self.gallery[-1]
+        return self.doubted[-1] if self.doubted else self.last_sure
+
+    @property
+    def last_sure(self) -> _Sighting:
+        return self.carried or self.gallery[-1]
+
+    def accept(self, views: list[_Sighting]) -> None:
+        self.gallery.extend(views)
+        self.carried, self.doubted = None, []
 
     def is_swap(self, jumps: list[Change]) -> bool:
         steps = [view.step for view in (*list(self.gallery)[-2:], *self.doubted) if view.step]
-        unseen = self.doubted[0].seconds - self.gallery[-1].seconds
+        unseen = self.doubted[0].seconds - self.last_sure.seconds
         allowance = ODDS_PER_SECOND * min(max(unseen - DROPPED, 0), COVER)
         return swap_odds(jumps, steps) > allowance
 
@@ -96,8 +106,19 @@ class Tracker:
                 self.end()
         return self._track.id if self._track else 0
 
-    def follow(self, detection: Detection, seconds: float, gains: Floats) -> Assignment:
-        """`gains` undo recent steps of exposure and white balance."""
+    def carry(self, detection: Detection, seconds: float) -> Assignment:
+        """A frame into which optical flow has followed the track's object."""
+        assert self._track is not None
+        self._track.carried = self._track.last_sure._replace(detection=detection, seconds=seconds)
+        return Assignment(self._track.id, in_doubt=False)
+
+    def follow(
+        self, detection: Detection, seconds: float, gains: Floats, continuous: bool = False
+    ) -> Assignment:
+        """A key frame, which is `continuous` if optical flow leads to it from the frame before.
+
+        `gains` undo recent steps of exposure and white balance.
+        """
         look, track = appearance_of(detection, gains), self._track
         if track is None:
             return self._begin([_Sighting(detection, look, seconds, None)])
@@ -108,17 +129,17 @@ class Tracker:
         view = _Sighting(detection, look, seconds, step)
         track.doubted.append(view)
         older = (change_between(look, key.appearance) for key in reversed(track.key_views))
-        if not (track.is_swap(jumps) and all(track.is_swap([jump]) for jump in older)):
-            track.gallery.append(view._replace(step=step or jumps[0]))
+        vouched = continuous and step is None
+        if vouched or not (track.is_swap(jumps) and all(track.is_swap([one]) for one in older)):
+            track.accept([view._replace(step=step or jumps[0])])
             if not track.key_views or seconds - track.key_views[-1].seconds >= KEY_VIEW_PERIOD:
                 track.key_views.append(view)
         elif len(track.doubted) < CONFIRMING_FRAMES:
             return Assignment(track.id, in_doubt=True)
         elif not _is_clear_swap(track, earlier) or _only_the_mask_changed(track, gains):
-            track.gallery.extend(track.doubted)
+            track.accept(track.doubted)
         else:
             return self._begin(track.doubted)
-        track.doubted = []
         return Assignment(track.id, in_doubt=False)
 
     def _begin(self, views: list[_Sighting]) -> Assignment:
@@ -137,7 +158,7 @@ def _is_clear_swap(track: _Track, earlier: list[_Sighting]) -> bool:
 
 def _only_the_mask_changed(track: _Track, gains: Floats) -> bool:
     """Whether the mask gained or lost a part, while all that either mask covers looks as it did."""
-    before, after = track.gallery[-1], track.doubted[0]
+    before, after = track.last_sure, track.doubted[0]
     for own, other in ((before, after), (after, before)):
         window, values = other.detection.thing.box, other.detection.thing.values
         moved = Patch(own.detection.thing.within(window, size_of(values)), window)

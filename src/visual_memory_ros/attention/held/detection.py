@@ -1,6 +1,6 @@
 """Finds a held object in one frame: a search of the whole image, then a close-up of the place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -77,13 +77,13 @@ class Detector:
         eye: Rectifier,
         metres: Floats | None = None,
         history: FrameHistory | None = None,
-        robot: Floats | None = None,
+        robot: Patch | None = None,
     ) -> None:
         self._image, self._eye, self._history = image, eye, history
         self.whole: Box = (0, 0, *eye.size)
         self.small = eye.reduced(image, input_size(eye.size, SEARCH_PIXELS))
         self._metres = None if metres is None else Patch(metres, self.whole)
-        self.robot = None if robot is None else Patch(robot, self.whole)
+        self.robot = robot
 
     @cached_property
     def search(self) -> Segmentation:
@@ -112,7 +112,7 @@ class Detector:
 
     def close_up(self, window: Box, priors: list[Patch]) -> Detection:
         """`priors` are earlier guesses at the object, whose mean the network is told."""
-        crop = self._crop(window)
+        crop = crop_of(self._image, self._eye, window)
         size = input_size(window[2:], CLOSE_UP_PIXELS)
         half = size[0] // 2, size[1] // 2
         prior = np.mean([one.within(window, half) for one in priors], axis=0) if priors else None
@@ -158,20 +158,37 @@ class Detector:
         known = on_it[on_it > 0]
         return float(median(known)) if len(known) > 0.15 * len(on_it) else float("nan")
 
-    def _crop(self, window: Box) -> Pixels:
-        scale = CROP / max(window[2:])
-        size = max(8, round(window[2] * scale)), max(8, round(window[3] * scale))
-        return self._eye.window(self._image, window, size)
-
     def _segment(self, image: Pixels, box: Box, prior: Floats | None) -> Segmentation:
         half: Size = image.shape[1] // 2, image.shape[0] // 2
         metres = self._metres.within(box, half, cv2.INTER_NEAREST) if self._metres else None
         frames = self._history.within(box, half) if self._history else None
         seen = segment(image, evidence_planes(half, metres, frames, prior))
-        if self.robot is None:
-            return seen
-        robot = self.robot.mask_within(box, half)
-        return seen._replace(thing=seen.thing * ~robot, person=np.maximum(seen.person, robot))
+        thing, person = _robot_as_person(seen.thing, seen.person, box, self.robot)
+        return seen._replace(thing=thing, person=person)
+
+
+def without_robot(detection: Detection, robot: Patch | None) -> Detection | None:
+    """None if the robot's body covers all of the object."""
+    if robot is None:
+        return detection
+    box = detection.thing.box
+    thing, person = _robot_as_person(detection.thing.values, detection.person, box, robot)
+    return replace(detection, thing=Patch(thing, box), person=person) if thing.max() > 0.5 else None
+
+
+def _robot_as_person(
+    thing: Floats, person: Floats, box: Box, robot: Patch | None
+) -> tuple[Floats, Floats]:
+    if robot is None:
+        return thing, person
+    body = robot.mask_within(box, size_of(thing))
+    return thing * ~body, np.maximum(person, body)
+
+
+def crop_of(image: Pixels, eye: Rectifier, window: Box) -> Pixels:
+    scale = CROP / max(window[2:])
+    size = max(8, round(window[2] * scale)), max(8, round(window[3] * scale))
+    return eye.window(image, window, size)
 
 
 def _main_object(probability: Floats) -> Floats:

@@ -9,15 +9,20 @@ one only if it recurs, and a long showing outlasts a few misses.
 import math
 
 from visual_memory_ros.arrays import Mask, Pixels
+from visual_memory_ros.attention.carrying import Carried
 from visual_memory_ros.attention.held.detection import Candidate, Detection, Detector
-from visual_memory_ros.attention.held.history import changed_share
+from visual_memory_ros.attention.held.history import STIRRING, changed_share
 from visual_memory_ros.attention.parameters import AttentionParameters
 from visual_memory_ros.attention.patch import Patch, centre_of, enclosing, square_at
 from visual_memory_ros.attention.rectification import Box, size_of
 from visual_memory_ros.morphology import grow
 
 SEARCH_PERIOD = 0.25
-"""Seconds between searches while an object is followed, or while nothing in view changes."""
+"""Seconds between searches while an object is followed."""
+SURE_PERIOD, SURE_GAIN = 1.2, 0.3
+"""The same after a search that added so much to the sum, as long as the close-ups are sure too."""
+GONE = 0.6
+"""The surprise of the optical flow from which the search goes before the close-up."""
 DOUBTFUL = 0.6
 """The certainty above which a search adds to the sum, and below which it takes from it."""
 ENOUGH, ESTABLISHED, MOST = 0.35, 0.7, 3.0
@@ -39,25 +44,44 @@ class HeldObjectFinder:
     def __init__(self, parameters: AttentionParameters) -> None:
         self._parameters = parameters
         self._last: Detection | None = None
-        self._last_at = self._in_hand_at = self._searched_at = -math.inf
+        self._last_at = self._in_hand_at = self._searched_at = self._risen_at = -math.inf
         self._searched: Pixels | None = None
-        self._sum = 0.0
+        self._sum = self._gain = 0.0
         self._extent = 0.0
         self.people: Patch | None = None
         """The probability of a person, from the latest search."""
 
-    def find(self, detector: Detector, seconds: float) -> Detection | None:
+    @property
+    def is_undecided(self) -> bool:
+        """Whether the next frame may bring the sum up to `ENOUGH`, though it shows nothing new."""
+        return self._sum < ENOUGH and self._gain > 0
+
+    def is_eager(self, seconds: float) -> bool:
+        """Whether an object has just been lost, or may be about to come."""
+        return self._sum > 0 and seconds - max(self._last_at, self._risen_at) <= REMEMBERED
+
+    def find(self, detector: Detector, seconds: float, carried: Carried | None) -> Detection | None:
+        """In a key frame. `carried` is what optical flow has brought there from the frame before."""
         last = self._last if seconds - self._last_at <= REMEMBERED else None
-        due = seconds - self._searched_at >= SEARCH_PERIOD or 0 < self._sum < ESTABLISHED
+        followed = bool(last and carried and carried.detection.held)
+        if followed and carried:
+            last = carried.detection
+        since_search = seconds - self._searched_at
+        period = SURE_PERIOD if self._gain >= SURE_GAIN else SEARCH_PERIOD
+        due = since_search >= period or (self._sum < ESTABLISHED and self._gain < SURE_GAIN)
         found = None
-        if last and not due:
+        if last and carried and followed and carried.surprise < GONE and not due:
             found = self._follow(detector, last, [], seconds)
-        if found is None and (due or last or self._has_changed(detector)):
+            if found and found.confidence >= FOUND and found.has_hand:
+                self._add(self._gain * (seconds - self._last_at) / SEARCH_PERIOD * (self._gain > 0))
+            elif since_search >= SEARCH_PERIOD:
+                self.search_soon()
+        if found is None and (last or self._gain > 0 or self._has_changed(detector, since_search)):
             found = self._search(detector, last, seconds)
         if found:
             extent = max(found.bounds[2:])
             # Quick to grow, so that the object is never cut, and slow to shrink.
-            self._extent = max(extent, 0.75 * self._extent + 0.25 * extent) if last else extent
+            self._extent = max(extent, 0.6 * self._extent + 0.4 * extent) if last else extent
             self._last, self._last_at = found, seconds
             if found.has_hand:
                 self._in_hand_at = seconds
@@ -67,7 +91,11 @@ class HeldObjectFinder:
 
     def search_soon(self) -> None:
         """In the next frame: a close-up alone may go on drawing a thing that has gone."""
-        self._searched_at -= SEARCH_PERIOD
+        self._searched_at -= SURE_PERIOD
+
+    def is_beside_person(self, last: Detection) -> bool:
+        """Whether the latest search saw a person at or beside the place of `last`."""
+        return self.people is not None and self.people.within(last.thing.box, (16, 16)).mean() > 0.05
 
     def foreground(self, small: Pixels, whole: Box) -> Mask | None:
         """Where people and the held object were last seen, at the size of `small`."""
@@ -86,13 +114,19 @@ class HeldObjectFinder:
         self.people = Patch(detector.search.person, detector.whole)
         candidates = detector.candidates()
         certainty = max((one.certainty for one in candidates), default=0.0)
-        gain = certainty - DOUBTFUL
-        if gain < 0 and last and self._sum >= ESTABLISHED:
+        gain = self._gain = certainty - DOUBTFUL
+        if elapsed > REMEMBERED and not last:
+            self._sum = 0.0
+        if gain > 0 and self._sum == 0:
+            self._risen_at = seconds
+        if gain < 0 and last and not self.is_beside_person(last):
+            self._sum = 0.0
+        elif gain < 0 and last and self._sum >= ESTABLISHED:
             # A thing may be too thin for the search. A close-up with no prior can still vouch.
             close = detector.close_up(detector.window_for(last.bounds), [])
             vouched = close.confidence >= FOUND and close.has_hand
             gain *= min(elapsed / SEARCH_PERIOD, 1) * (VOUCHED_LOSS if vouched else 1)
-        self._sum = min(max(self._sum + gain, 0), MOST)
+        self._add(gain)
         found = None
         if last and self._sum > 0:
             same = [one for one in candidates if _intersect(one.place.bounds(), last.bounds)][:1]
@@ -122,8 +156,13 @@ class HeldObjectFinder:
         nearest, farthest = self._parameters.min_distance, self._parameters.max_distance
         return not (detection.distance < 0.8 * nearest or detection.distance > farthest)
 
-    def _has_changed(self, detector: Detector) -> bool:
-        return self._searched is None or changed_share(detector.small, self._searched) > 0.002
+    def _add(self, gain: float) -> None:
+        self._sum = min(max(self._sum + gain, 0), MOST)
+
+    def _has_changed(self, detector: Detector, since_search: float) -> bool:
+        if self._searched is None or since_search >= SURE_PERIOD:
+            return True
+        return changed_share(detector.small, self._searched) > STIRRING
 
 
 def _intersect(one: Box, other: Box) -> bool:

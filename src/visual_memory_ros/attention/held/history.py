@@ -1,4 +1,4 @@
-"""The last second of frames, aligned with the present one, so that only things move in them."""
+"""The last second of key frames, aligned with the present one, so that only things move in them."""
 
 from collections import deque
 from dataclasses import dataclass
@@ -9,13 +9,15 @@ import numpy as np
 
 from visual_memory_ros.arrays import Floats, Mask, Pixels
 from visual_memory_ros.attention.flow import follow_corners
-from visual_memory_ros.attention.patch import to_image
+from visual_memory_ros.attention.patch import between
 from visual_memory_ros.attention.rectification import Box, Size, size_of
 
 LAGS = (0.15, 0.7)
 """Seconds back to the two frames that the network compares the present one with."""
 CHANGE = 12
 """Grey levels by which a pixel must differ to count as changed."""
+STIRRING = 0.002
+"""The share of changed pixels from which something in view has moved."""
 _STILL = np.eye(3, dtype=np.float32)
 
 
@@ -55,7 +57,10 @@ class FrameHistory:
             self.gains = kept / _gains(past.image, image, ground)
         self._grey = grey
         self._frames.append(_Past(seconds, image, _STILL))
-        while len(self._frames) > 64 or seconds - self._frames[0].seconds > LAGS[-1] + 0.2:
+        # The last one stays however old it is: frames are only left out while they look like it.
+        while len(self._frames) > 2 and (
+            len(self._frames) > 64 or seconds - self._frames[0].seconds > LAGS[-1] + 0.2
+        ):
             self._frames.popleft()
 
     def within(self, box: Box, size: Size) -> tuple[Pixels, Pixels, Pixels] | None:
@@ -63,9 +68,7 @@ class FrameHistory:
         *earlier, present = self._frames
         if not earlier:
             return None
-        to_small = np.linalg.solve(
-            to_image(self._whole, size_of(present.image)), to_image(box, size)
-        )
+        to_small = between(box, size, self._whole, size_of(present.image))
         now = _warped(present.image, to_small, size, np.zeros((size[1], size[0], 3), np.uint8))
         aligned = []
         for lag in LAGS:
@@ -83,11 +86,21 @@ def changed_share(one: Pixels, other: Pixels) -> float:
 def _camera_motion(before: Pixels, now: Pixels, ground: Mask) -> Floats | None:
     if np.count_nonzero((cv2.absdiff(before, now) > CHANGE // 2) & ground) < 0.01 * ground.size:
         return None
-    corners, moved = follow_corners(before, now, ground)
+    corners, moved = follow_corners(before, now, ground, _shift(before, now))
     if len(corners) < 12 or np.median(np.abs(moved - corners).max(axis=1)) < 0.15:
         return None
     turn, inliers = cv2.findHomography(corners, moved, cv2.RANSAC, 0.8, maxIters=60)
     return None if turn is None or inliers.mean() < 0.5 else turn.astype(np.float32)
+
+
+def _shift(before: Pixels, now: Pixels) -> tuple[float, float]:
+    """By phase correlation: a head turns further between key frames than corners are followed."""
+    quarters = (
+        cv2.resize(grey, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA).astype(np.float32)
+        for grey in (before, now)
+    )
+    (across, down), _ = cv2.phaseCorrelate(*quarters)
+    return (4 * across, 4 * down) if max(abs(across), abs(down)) > 3 else (0.0, 0.0)
 
 
 def _gains(past: Pixels, present: Pixels, ground: Mask | None = None) -> Floats:

@@ -1,0 +1,143 @@
+"""Finds what is shown to one camera: anew in key frames, and by optical flow between them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from visual_memory_ros.arrays import Mask, Pixels
+from visual_memory_ros.attention.carrying import Carried, Carrier
+from visual_memory_ros.attention.chosen import ChosenThing
+from visual_memory_ros.attention.depth.blobs import flat_blobs
+from visual_memory_ros.attention.depth.depth_map import DepthMap
+from visual_memory_ros.attention.depth.source import DepthSource
+from visual_memory_ros.attention.held.detection import Detection, Detector, without_robot
+from visual_memory_ros.attention.held.finder import GONE, HeldObjectFinder
+from visual_memory_ros.attention.held.history import FrameHistory
+from visual_memory_ros.attention.key_frames import PERIOD, KeyFrames
+from visual_memory_ros.attention.parameters import AttentionParameters
+from visual_memory_ros.attention.patch import Patch, between
+from visual_memory_ros.attention.rectification import Rectifier, size_of
+from visual_memory_ros.attention.robot_mask import rectified_robot_mask
+from visual_memory_ros.attention.unheld.entropy import textured
+from visual_memory_ros.attention.unheld.finder import UnheldThingFinder, most_central, whole_people
+from visual_memory_ros.camera.frame import Frame
+
+SAME_PLACE = 0.5
+"""The overlap with the carried hypothesis from which a key frame has found that object again."""
+
+
+class Sight(NamedTuple):
+    detection: Detection | None
+    is_key: bool = True
+    is_continuous: bool = False
+    """The flow leads to it from the previous frame's detection, so it is the same object."""
+
+
+class Lookout:
+    """Holds all that is true only as long as the camera and the parameters stay the same."""
+
+    def __init__(self, eye: Rectifier, parameters: AttentionParameters) -> None:
+        self.eye, self._method = eye, parameters.method
+        self._whole = (0, 0, *eye.size)
+        self.history = FrameHistory(eye.size)
+        self._depth = DepthSource(eye, parameters.min_distance)
+        self._held, self._unheld = HeldObjectFinder(parameters), UnheldThingFinder(parameters)
+        self._key_frames, self._carrier = KeyFrames(), Carrier(eye)
+        self._previous: Detection | None = None
+        self._insists = False
+
+    def look(
+        self,
+        frame: Frame,
+        seconds: float,
+        tracked: Detection | None,
+        chosen: ChosenThing | None,
+        robot_mask: Mask | None,
+    ) -> Sight:
+        """`tracked` is where the present track's object was last seen."""
+        robot = rectified_robot_mask(robot_mask, self.eye)
+        body = None if robot is None else Patch(robot, self._whole)
+        previous, self._previous = self._previous if tracked else None, None
+        carried = previous and self._carrier.carry(previous, frame.image)
+        self._key_frames.watch(frame.image, seconds)
+        if carried:
+            due = self._key_frames.is_due_after(carried.surprise)
+        else:
+            due = bool(previous) or self._key_frames.is_due(self._held.is_eager(seconds))
+        if due or self._insists or self._held.is_undecided or chosen:
+            sight = self._key_frame(frame, seconds, carried, tracked, chosen, body)
+        else:
+            detection = without_robot(carried.detection, body) if carried else None
+            sight = Sight(detection, is_key=False, is_continuous=True)
+        self._previous = sight.detection
+        return sight
+
+    def insist(self) -> None:
+        """Makes the next frame a key frame, with a search of the whole image."""
+        self._insists = True
+        self._held.search_soon()
+
+    def is_covered(self, last: Detection) -> bool:
+        return self._held.is_beside_person(last)
+
+    def _key_frame(
+        self,
+        frame: Frame,
+        seconds: float,
+        carried: Carried | None,
+        tracked: Detection | None,
+        chosen: ChosenThing | None,
+        robot: Patch | None,
+    ) -> Sight:
+        overview = self.eye.overview(frame.image)
+        depth = self._depth.depth(frame, overview) if self._method == "auto" else None
+        metres = None if depth is None else depth.metres
+        detector = Detector(frame.image, self.eye, metres, self.history, robot)
+        self.history.add(
+            detector.small, seconds, self._held.foreground(detector.small, self._whole)
+        )
+        flows = carried is not None and not self._key_frames.is_break
+        if self._method == "entropy":
+            held, blob = None, _textured_thing(overview, robot)
+        else:
+            held = self._held.find(detector, seconds, carried)
+            blob = self._unheld_thing(detector, overview, depth, held or tracked, not held)
+        outline = None if blob is None else Patch(blob.astype(np.float32), self._whole)
+        if chosen:
+            chosen.watch(seconds, held is not None)
+        if chosen and not chosen.is_over:
+            held, outline = None, chosen.follow(detector.small, seconds)
+        detection = detector.unheld(outline) if outline else held
+        self._key_frames.take(is_first=not (carried and carried.surprise < GONE))
+        self._insists = False
+        if not (flows and carried and detection):
+            return Sight(detection)
+        return Sight(detection, True, carried.detection.thing.overlap(detection.thing) > SAME_PLACE)
+
+    def _unheld_thing(
+        self,
+        detector: Detector,
+        overview: Pixels,
+        depth: DepthMap | None,
+        attended: Detection | None,
+        wanted: bool,
+    ) -> Mask | None:
+        if depth is None and self._method == "auto":
+            return None
+        assert self._held.people is not None
+        size, turn = size_of(overview), self.history.turn
+        if turn is not None:
+            to_small = between(self._whole, size, self._whole, size_of(detector.small))
+            turn = np.linalg.solve(to_small, turn @ to_small)
+        people = whole_people(self._held.people.mask_within(self._whole, size))
+        if detector.robot is not None:
+            people = people | detector.robot.mask_within(self._whole, size)
+        mask = attended.thing.mask_within(self._whole, size) if attended else None
+        # What is new after a long stillness has only just come.
+        elapsed = min(self._key_frames.age, 3 * PERIOD)
+        return self._unheld.find(overview, depth, elapsed, turn, people, mask, wanted)
+
+
+def _textured_thing(overview: Pixels, robot: Patch | None) -> Mask | None:
+    blobs = flat_blobs(textured(overview))
+    return most_central([one for one in blobs if not robot or robot.values[one].mean() < 0.5])

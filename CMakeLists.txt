@@ -76,7 +76,7 @@ else()
       "from ${PROJECT_NAME}.bringup.table import NODES; print(*NODES, sep=';', end='')"
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/src
     OUTPUT_VARIABLE nodes COMMAND_ERROR_IS_FATAL ANY)
-  foreach(node ${nodes})
+  foreach(node ${nodes} single_process)
     install_executable(${node} nodes.${node})
   endforeach()
 endif()

@@ -10,9 +10,10 @@ import sys, time
 from http.client import HTTPConnection
 import rclpy
 from visual_memory_ros.nodes.dashboard import DashboardNode
+from visual_memory_ros.ros.runtime import Life
 
 rclpy.init(args=["--ros-args", "-p", f"port:={sys.argv[1]}"])
-node = DashboardNode()
+node = DashboardNode(Life("dashboard"))
 while not node.health.details():
     time.sleep(0.01)
 node.stopping.set()

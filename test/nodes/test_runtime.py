@@ -13,15 +13,15 @@ from visual_memory_ros.ros.shared_memory import SETTLED
 
 SPINNING = """
 import re
-from visual_memory_ros.ros import runtime
+from visual_memory_ros.ros import process, runtime
 
 class Spinning(runtime.StageNode):
-    def __init__(self):
-        super().__init__("spinning")
+    def __init__(self, life):
+        super().__init__(life)
         self.every(0.1, lambda: re.match("(a*)*b", "a" * 100))  # It keeps the interpreter's lock.
 
-runtime.STUCK_SECONDS = 0.5
-runtime.run(Spinning)
+process.STUCK_SECONDS = 0.5
+process.run("features", Spinning)
 """
 
 

@@ -26,10 +26,10 @@ from visual_memory_ros.bringup.environment import (
     node_environment,
     stays_on_this_host,
 )
-from visual_memory_ros.bringup.plan import PlannedNode
+from visual_memory_ros.bringup.plan import PlannedProcess, processes
 from visual_memory_ros.bringup.respawn import RESPAWN_DELAY, RespawnRule
 from visual_memory_ros.bringup.setups import launch_arguments, meant_for_us, plan_setup
-from visual_memory_ros.bringup.table import NAMESPACE, PACKAGE
+from visual_memory_ros.bringup.table import NAMESPACE, PACKAGE, SINGLE_PROCESS
 
 
 def launch_description(setup_name: str) -> LaunchDescription:
@@ -47,7 +47,7 @@ def launch_description(setup_name: str) -> LaunchDescription:
         environment = node_environment(os.environ, nodes)
         return [
             *(LogInfo(msg=notice) for notice in notices),
-            *(_action(node, environment) for node in nodes),
+            *(_action(process, environment) for process in processes(nodes)),
         ]
 
     declarations = [
@@ -89,24 +89,26 @@ def _named_on_the_way_here(context: LaunchContext) -> tuple[set[str], set[str]]:
     return ours, declared.union(*above)
 
 
-def _action(node: PlannedNode, environment: Mapping[str, str]) -> Node:
-    rule = RespawnRule(node.name, time.monotonic())
+def _action(process: PlannedProcess, environment: Mapping[str, str]) -> Node:
+    name = process.executable
+    rule = RespawnRule(name, time.monotonic(), nodes=process.nodes)
 
     def on_exit(event: Any, context: LaunchContext) -> list[Any]:
         if context.is_shutdown or rule.note_exit(event.returncode, time.monotonic()):
             return []
         return [
-            LogInfo(msg=f"{node.name} cannot run, and is not started again"),
+            LogInfo(msg=f"{name} cannot run, and is not started again"),
             EmitEvent(event=ShutdownProcess(process_matcher=matches_action(event.action))),
         ]
 
     return Node(
         package=PACKAGE,
-        executable=node.name,
-        name=node.name,
-        exec_name=node.name,
-        namespace=node.namespace,
-        ros_arguments=node.parameter_arguments,
+        executable=name,
+        name=None if name == SINGLE_PROCESS else name,  # A name would be every node's.
+        exec_name=name,
+        namespace=process.namespace,
+        arguments=list(process.arguments),
+        ros_arguments=list(process.ros_arguments),
         additional_env=environment,
         # `ros2 launch` leaves its children running when it is terminated or killed.
         prefix="setpriv --pdeathsig TERM" if shutil.which("setpriv") else None,

@@ -9,7 +9,7 @@ from pathlib import Path
 from visual_memory_ros.bringup.node_parameters import simulation_memory_file
 from visual_memory_ros.bringup.parameter_files import read_parameter_file
 from visual_memory_ros.bringup.shipped import preset_file
-from visual_memory_ros.bringup.table import DEFAULT_NODES, NAMESPACE, NODES
+from visual_memory_ros.bringup.table import DEFAULT_NODES, NAMESPACE, NODES, SINGLE_PROCESS
 from visual_memory_ros.parameters import ParameterError, Value, convert
 
 
@@ -18,6 +18,7 @@ class PlannedNode:
     name: str
     namespace: str
     parameters: Mapping[str, Value]
+    shares_process: bool = False
 
     @property
     def parameter_arguments(self) -> list[str]:
@@ -29,11 +30,34 @@ class PlannedNode:
         ]
 
 
+@dataclass(frozen=True)
+class PlannedProcess:
+    executable: str
+    namespace: str
+    nodes: tuple[str, ...]
+    arguments: Sequence[str] = ()
+    ros_arguments: Sequence[str] = ()
+
+
+def processes(nodes: Sequence[PlannedNode]) -> list[PlannedProcess]:
+    planned = [
+        PlannedProcess(node.name, node.namespace, (node.name,), (), node.parameter_arguments)
+        for node in nodes
+        if not node.shares_process
+    ]
+    if sharing := [node for node in nodes if node.shares_process]:
+        names = tuple(node.name for node in sharing)
+        words = [word for one in sharing for word in ("--node", one.name, *one.parameter_arguments)]
+        planned.append(PlannedProcess(SINGLE_PROCESS, sharing[0].namespace, names, words))
+    return planned
+
+
 def plan(
     nodes: Iterable[str] = DEFAULT_NODES,
     values: Mapping[str, Mapping[str, object]] | None = None,
     files: Sequence[Path] = (),
     namespace: str = NAMESPACE,
+    single_process: bool = False,
 ) -> list[PlannedNode]:
     """Checks everything before anything starts. Later files win, and `values` win over all."""
     namespace = absolute_namespace(namespace)
@@ -49,7 +73,7 @@ def plan(
             parameters |= convert(NODES[name].parameters, given)
         if name == "short_term_memory" and simulated and not parameters.get("memory_file"):
             parameters["memory_file"] = str(simulation_memory_file(namespace))
-        planned.append(PlannedNode(name, namespace, parameters))
+        planned.append(PlannedNode(name, namespace, parameters, single_process))
     if not planned:
         raise ParameterError(f"no node was chosen; choose from {', '.join(NODES)}")
     return planned

@@ -1,6 +1,7 @@
 """When a node that has ended is started again, under `visual-memory run` and `ros2 launch`."""
 
 import signal
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from visual_memory_ros.bringup.table import NODES, REFUSED
@@ -23,6 +24,8 @@ class RespawnRule:
     name: str
     started: float
     crashes: int = 0
+    nodes: Collection[str] = ()
+    """Those of a process that is not named after its one node."""
 
     def note_exit(self, status: int, now: float) -> bool:
         """Whether to start the node again. If an essential one would only fail again, it raises."""
@@ -36,6 +39,15 @@ class RespawnRule:
             failure = f"{self.name} crashed {MAX_CRASHES} times in a row; see its output"
         else:
             return True
-        if NODES[self.name].essential:
+        if any(NODES[name].essential for name in self.nodes or [self.name]):
             raise BringupError(failure)
         return False
+
+
+def restart_notice(name: str, status: int) -> str:
+    ending = f"signal {-status}" if status < 0 else f"status {status}"
+    return f"{name} ended with {ending}; starting it again"
+
+
+def given_up_notice(name: str) -> str:
+    return f"{name} cannot run, and the other nodes go on without it"

@@ -31,6 +31,9 @@ SETUPS = {
     "simulation": Setup("stereo", "simulation", ("seed",), (*DEFAULT_NODES, "simulator")),
 }
 _DASHBOARD = Declaration("dashboard", bool, False, False, "Also starts the web page.")
+_SINGLE_PROCESS = Declaration(
+    "single_process", bool, False, False, "Runs the nodes in one process, with less CPU and memory."
+)
 
 
 def launch_arguments(setup_name: str) -> dict[str, str]:
@@ -41,6 +44,7 @@ def launch_arguments(setup_name: str) -> dict[str, str]:
         "namespace": f"Of every node; empty for {NAMESPACE}, below any pushed namespace.",
         "nodes": f"Those to run on this host; empty for {', '.join(setup.nodes)}.",
         "dashboard": _DASHBOARD.doc,
+        "single_process": _SINGLE_PROCESS.doc,
         "preset": f"A driver's topics from config/presets; empty for {setup.preset or 'none'}.",
         "params_file": "A ROS parameter file. It wins over the preset; arguments win over it.",
         **{name: declared[name].doc for name in (*setup.shortcuts, *_STORAGE_AND_CLOCK)},
@@ -79,9 +83,10 @@ def plan_setup(setup_name: str | None, arguments: Mapping[str, object]) -> list[
     if _DASHBOARD.convert(given.pop("dashboard", False)):
         nodes.append("dashboard")
     namespace = str(given.pop("namespace", NAMESPACE))
+    single_process = bool(_SINGLE_PROCESS.convert(given.pop("single_process", False)))
     values = {
         node: {name: value for name, value in given.items() if name in kind.parameters}
         for node, kind in NODES.items()
         if node in nodes
     }
-    return plan(nodes, values, files, namespace)
+    return plan(nodes, values, files, namespace, single_process)

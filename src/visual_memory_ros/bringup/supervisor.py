@@ -1,7 +1,6 @@
 """Runs nodes as child processes where there is no `ros2 launch`."""
 
 import ctypes
-import math
 import os
 import signal
 import subprocess
@@ -10,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from queue import SimpleQueue
 from typing import IO, Any, Self
 
 from visual_memory_ros.bringup.environment import (
@@ -18,23 +18,27 @@ from visual_memory_ros.bringup.environment import (
     node_environment,
     stays_on_this_host,
 )
-from visual_memory_ros.bringup.plan import PlannedNode
-from visual_memory_ros.bringup.respawn import RESPAWN_DELAY, BringupError, RespawnRule
+from visual_memory_ros.bringup.plan import PlannedNode, PlannedProcess, processes
+from visual_memory_ros.bringup.respawn import (
+    RESPAWN_DELAY,
+    BringupError,
+    RespawnRule,
+    given_up_notice,
+    restart_notice,
+)
 from visual_memory_ros.bringup.table import PACKAGE
 
 _GRACE = 1.7
 """Seconds from SIGTERM to SIGKILL, so that all is over within two."""
-_POLL = 0.05
 _PR_SET_PDEATHSIG = 1
 
 
 @dataclass
 class _Child:
-    node: PlannedNode
+    planned: PlannedProcess
     rule: RespawnRule
     process: subprocess.Popen[bytes]
-    restart_at: float | None = None
-    """Infinite for one that is given up."""
+    given_up: bool = False
 
 
 class Supervisor:
@@ -61,7 +65,8 @@ class Supervisor:
         self._environment |= node_environment(self._environment, self._nodes)
         self._log = log
         self._prctl = ctypes.CDLL(None).prctl
-        self._children: dict[str, _Child] = {}
+        self._children: list[_Child] = []
+        self._ended: SimpleQueue[_Child | None] = SimpleQueue()
         self._failure: Exception | None = None
         self._started = threading.Event()
         self._stopping = False
@@ -80,11 +85,12 @@ class Supervisor:
     @property
     def pids(self) -> dict[str, int]:
         """The latest process of each node."""
-        return {name: child.process.pid for name, child in self._children.items()}
+        return {name: child.process.pid for child in self._children for name in child.planned.nodes}
 
     def stop(self) -> None:
         """Begins the shutdown. Safe in a signal handler."""
         self._stopping = True
+        self._ended.put(None)
 
     def check(self) -> None:
         if self._failure is not None:
@@ -99,45 +105,49 @@ class Supervisor:
         try:
             if stays_on_this_host(os.environ, self._nodes):
                 self._note(STAYING_NOTICE)
-            for node in self._nodes:
-                rule = RespawnRule(node.name, time.monotonic())
-                self._children[node.name] = _Child(node, rule, self._spawn(node))
+            for planned in processes(self._nodes):
+                rule = RespawnRule(planned.executable, time.monotonic(), nodes=planned.nodes)
+                self._children.append(_Child(planned, rule, self._spawn(planned)))
+                self._watch(self._children[-1])
             self._started.set()
-            while not self._stopping:
-                for child in self._children.values():
-                    self._tend(child, time.monotonic())
-                time.sleep(_POLL)
+            while (child := self._ended.get()) and not self._stopping:
+                self._tend(child)
         except (BringupError, OSError) as error:
             self._failure = error
         finally:
             self._started.set()
             self._end_children()
 
-    def _tend(self, child: _Child, now: float) -> None:
-        if child.restart_at is None:
-            if (status := child.process.poll()) is None:
-                return
-            if child.rule.note_exit(status, now):
-                child.restart_at = now + RESPAWN_DELAY
-                return
-            child.restart_at = math.inf
-            if all(one.restart_at == math.inf for one in self._children.values()):
-                raise BringupError(f"{child.node.name} cannot run; its own message gives the cause")
-            self._note(f"{child.node.name} cannot run, and the other nodes go on without it")
-        elif now >= child.restart_at:
-            status = child.process.returncode
-            ending = f"signal {-status}" if status < 0 else f"status {status}"
-            self._note(f"{child.node.name} ended with {ending}; starting it again")
-            child.process, child.restart_at = self._spawn(child.node), None
+    def _watch(self, child: _Child) -> None:
+        def wait() -> None:
+            child.process.wait()
+            self._ended.put(child)
+
+        threading.Thread(target=wait, daemon=True).start()
+
+    def _tend(self, child: _Child) -> None:
+        name, status = child.planned.executable, child.process.returncode
+        if not child.rule.note_exit(status, time.monotonic()):
+            child.given_up = True
+            if all(one.given_up for one in self._children):
+                raise BringupError(f"{name} cannot run; its own message gives the cause")
+            self._note(given_up_notice(name))
+            return
+        time.sleep(RESPAWN_DELAY)
+        if not self._stopping:
+            self._note(restart_notice(name, status))
+            child.process = self._spawn(child.planned)
+            self._watch(child)
 
     def _note(self, line: str) -> None:
         os.write((self._log or sys.stderr).fileno(), f"{line}\n".encode())
 
-    def _spawn(self, node: PlannedNode) -> subprocess.Popen[bytes]:
+    def _spawn(self, planned: PlannedProcess) -> subprocess.Popen[bytes]:
         # -P: a folder in the working directory, such as `launch` or `test`, is not a module.
-        command = [sys.executable, "-P", "-m", f"{PACKAGE}.nodes.{node.name}", "--ros-args"]
+        command = [sys.executable, "-P", "-m", f"{PACKAGE}.nodes.{planned.executable}"]
+        namespace = "-r", f"__ns:={planned.namespace}"
         return subprocess.Popen(
-            [*command, "-r", f"__ns:={node.namespace}", *node.parameter_arguments],
+            [*command, *planned.arguments, "--ros-args", *namespace, *planned.ros_arguments],
             env=self._environment,
             stdin=subprocess.DEVNULL,
             stdout=self._log,
@@ -152,7 +162,7 @@ class Supervisor:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def _end_children(self) -> None:
-        processes = [child.process for child in self._children.values()]
+        processes = [child.process for child in self._children]
         for process in processes:
             process.terminate()
         deadline = time.monotonic() + _GRACE

@@ -7,6 +7,8 @@ from visual_memory_ros.parameters import Declaration, declarations
 
 PACKAGE = "visual_memory_ros"
 NAMESPACE = "/visual_memory"
+SINGLE_PROCESS = "single_process"
+"""The executable that runs several nodes."""
 REFUSED = 2
 """A node's exit status after an error that only the user can mend: respawning would not help."""
 
@@ -21,6 +23,8 @@ class NodeKind:
     by_default: bool = True
     essential: bool = True
     """Recognition needs it. When any other node fails for good, the rest go on."""
+    niceness: int = 0
+    """By how much its work yields the CPU to the frames."""
 
     @property
     def own_parameters(self) -> dict[str, Declaration]:
@@ -49,11 +53,14 @@ NODES = {
             "tutor.parameters:TutorParameters",
         ),
     ),
-    "long_term_memory": NodeKind("Consolidates lessons in the background, on any host."),
+    "long_term_memory": NodeKind(
+        "Consolidates lessons in the background, on any host.", niceness=10
+    ),
     "search": NodeKind(
         "Finds taught things in the whole image, on request or while someone listens.",
         ("search.parameters:SearchParameters",),
         essential=False,
+        niceness=5,
     ),
     "pan_tilt": NodeKind(
         "Keeps the tracked object centred.",
@@ -65,6 +72,7 @@ NODES = {
         ("dashboard.parameters:DashboardParameters",),
         by_default=False,
         essential=False,
+        niceness=5,
     ),
     "simulator": NodeKind(
         "Stands in for a stereo head and a tutor's hand.",

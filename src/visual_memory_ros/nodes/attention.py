@@ -13,34 +13,37 @@ from visual_memory_ros.bringup.node_parameters import CameraParameters
 from visual_memory_ros.camera.decoding import decode_grey
 from visual_memory_ros.camera.frame import Frame
 from visual_memory_ros.camera.pairing import Pair
-from visual_memory_ros.msg import Crop, Target
+from visual_memory_ros.msg import Target
 from visual_memory_ros.ros.camera_device import DeviceCamera
 from visual_memory_ros.ros.camera_topics import TopicCamera
-from visual_memory_ros.ros.conversions.stage_messages import crop_message
+from visual_memory_ros.ros.conversions.stage_messages import CROP, cropped
 from visual_memory_ros.ros.declaration import follow
 from visual_memory_ros.ros.finding.frame_services import FrameServices
+from visual_memory_ros.ros.frames.links import Outlet
+from visual_memory_ros.ros.frames.overlay import Overlay
+from visual_memory_ros.ros.frames.pacing import Pace
+from visual_memory_ros.ros.frames.worker import FrameWorker
 from visual_memory_ros.ros.ids import first_id
-from visual_memory_ros.ros.overlay import Overlay
+from visual_memory_ros.ros.process import run
 from visual_memory_ros.ros.qos import FRAMES
-from visual_memory_ros.ros.runtime import StageNode, run
+from visual_memory_ros.ros.runtime import Life, StageNode
 from visual_memory_ros.ros.subscriptions import AdaptiveSubscription
-from visual_memory_ros.ros.worker import FrameWorker
 
 
 class AttentionNode(StageNode):
-    def __init__(self) -> None:
-        super().__init__("attention")
+    def __init__(self, life: Life) -> None:
+        super().__init__(life)
         camera = self.declare(CameraParameters)
         self._stage = Attention(self.declare(AttentionParameters), first_id())
         follow(self, AttentionParameters, self._stage.retune)
-        self._crops = self.create_publisher(Crop, "crop", FRAMES)
+        self._crops, self._pace = Outlet(self, CROP), Pace(self)
         self._targets = self.create_publisher(Target, "target", FRAMES)
         self._positions = self.create_publisher(PointStamped, "position", FRAMES)
         worker = FrameWorker(self, self._process)
         self._overlay = Overlay(self, self._stage, worker.in_background)
         self._frames = FrameServices(self, self._stage)
         source = DeviceCamera if camera.video or camera.webcam >= 0 else TopicCamera
-        self._camera = source(self, camera, worker.offer)
+        self._camera = source(self, camera, worker)
         if camera.robot_mask_topic:
             topics, kinds = (
                 [self.resolve_topic_name(camera.robot_mask_topic)],
@@ -62,15 +65,18 @@ class AttentionNode(StageNode):
 
     def _process(self, given: Pair | Frame) -> None:
         frame = self._decoded(given) if isinstance(given, Pair) else given
-        crop = crop_message(self._stage.process(frame))
-        target = crop.target
-        self._crops.publish(crop)
-        self._targets.publish(target)
-        if target.track_id and math.isfinite(target.position.z):
+        result = cropped(self._stage.process(frame))
+        target = result.target
+        if self._targets.get_subscription_count():
+            self._targets.publish(target)
+        is_placed = target.track_id and math.isfinite(target.position.z)
+        if is_placed and self._positions.get_subscription_count():
             self._positions.publish(PointStamped(header=target.header, point=target.position))
-        self.health.count_frame(frame.stamp)
-        self._overlay.add(frame, target)
         self._frames.add(frame)
+        self._crops.send(result)
+        if target.track_id:
+            self._pace.await_room_after(frame.stamp)
+        self._overlay.add(frame, target)
 
     def _decoded(self, pair: Pair) -> Frame:
         warnings: list[str] = []
@@ -80,7 +86,7 @@ class AttentionNode(StageNode):
 
 
 def main() -> None:
-    run(AttentionNode)
+    run("attention", AttentionNode)
 
 
 if __name__ == "__main__":

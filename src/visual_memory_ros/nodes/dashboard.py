@@ -21,12 +21,12 @@ from visual_memory_ros.dashboard.messages import filled
 from visual_memory_ros.dashboard.parameters import DashboardParameters
 from visual_memory_ros.dashboard.server import Server
 from visual_memory_ros.dashboard.services import SERVICES
+from visual_memory_ros.ros.process import run
 from visual_memory_ros.ros.qos import LATCHED, NEWEST
-from visual_memory_ros.ros.runtime import StageNode, run
+from visual_memory_ros.ros.runtime import Life, StageNode
 from visual_memory_ros.ros.services.calls import succeeded, unanswered, unreachable, wait_until_done
 from visual_memory_ros.ros.throttle import Throttle
 
-NICENESS = 5
 DISCOVERY_SECONDS = 5.0
 TIMEOUT, SEARCH_TIMEOUT = 10.0, 60.0
 ANSWER_SECONDS = 0.08
@@ -43,8 +43,8 @@ TOPICS = {
 
 
 class DashboardNode(StageNode):
-    def __init__(self) -> None:
-        super().__init__("dashboard")
+    def __init__(self, life: Life) -> None:
+        super().__init__(life)
         parameters = self.declare(DashboardParameters)
         self._feeds = Feeds(self.get_namespace())
         server = Server(Access(parameters, os.environ), self._feeds, self._call)
@@ -112,7 +112,7 @@ def _reply(client: Client, request: Any, timeout: float) -> Any:
 
 
 def main() -> None:
-    run(DashboardNode, NICENESS)
+    run("dashboard", DashboardNode)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,23 @@
 """The features node: `figure` in, `features` out, with the memory's profile."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 
-from visual_memory_ros.camera.decoding import stamp_of
 from visual_memory_ros.features.extractor import Extractor
+from visual_memory_ros.features.stage import TrackFeatures
 from visual_memory_ros.memory.errors import ErrorCode, RefusalError
-from visual_memory_ros.msg import Features, Figure, MemoryState
+from visual_memory_ros.msg import MemoryState
 from visual_memory_ros.profiles import PROFILES
 from visual_memory_ros.ros.conversions.images import vector_field
-from visual_memory_ros.ros.conversions.stage_messages import figure_of, view_of
-from visual_memory_ros.ros.qos import FRAMES, LATCHED
-from visual_memory_ros.ros.runtime import StageNode, run
+from visual_memory_ros.ros.conversions.regions import view_of
+from visual_memory_ros.ros.conversions.stage_messages import FEATURES, FIGURE, Observed
+from visual_memory_ros.ros.frames.links import Inlet, Outlet
+from visual_memory_ros.ros.process import run
+from visual_memory_ros.ros.qos import LATCHED
+from visual_memory_ros.ros.runtime import Life, StageNode
 from visual_memory_ros.ros.services.replies import Fields, serve
-from visual_memory_ros.ros.worker import FrameWorker
 from visual_memory_ros.srv import Extract
 
 PATIENCE = 4.0
@@ -22,14 +25,13 @@ PATIENCE = 4.0
 
 
 class FeaturesNode(StageNode):
-    def __init__(self) -> None:
-        super().__init__("features")
+    def __init__(self, life: Life) -> None:
+        super().__init__(life)
         self._started = time.monotonic()
         self._profile = ""
-        self._extractor: Extractor | None = None
-        self._features = self.create_publisher(Features, "features", FRAMES)
-        self._worker = FrameWorker(self, self._process)
-        self.create_subscription(Figure, "figure", self._worker.offer, FRAMES)
+        self._stage: TrackFeatures | None = None
+        self._features = Outlet(self, FEATURES)
+        self._worker = Inlet(self, FIGURE, self._process).worker
         self.create_subscription(MemoryState, "memory_state", self._follow, LATCHED)
         serve(self, Extract, "extract", self._extract, self._worker.between_frames)
         self.every(1.0, self._check_profile)
@@ -49,33 +51,33 @@ class FeaturesNode(StageNode):
     def _load(self) -> None:
         extractor = Extractor(PROFILES[self._profile])
         extractor.extract(np.zeros((64, 64, 3), np.uint8))  # The first call loads compiled code.
-        self._extractor = extractor
+        self._stage = TrackFeatures(extractor)
 
     def _check_profile(self) -> None:
         waiting = not self._profile and time.monotonic() - self._started > PATIENCE
         advice = "no memory_state says which features to make; start the short_term_memory node"
         self.health.report("profile", advice if waiting else None)
 
-    def _process(self, figure: Figure) -> None:
-        if self._extractor is None:
+    def _process(self, given: Observed) -> None:
+        if self._stage is None:
             self.health.count_drop()
             return
-        message = Features(figure=figure, fingerprint=self._extractor.fingerprint)
-        if figure.target.track_id:
-            message.vector = vector_field(self._extractor.extract(*figure_of(figure)))
-        self._features.publish(message)
-        self.health.count_frame(stamp_of(figure.target))
+        seen, vector = given.observation, None
+        if seen.crop is not None:
+            vector = self._stage.process(seen.track_id, seen.crop, seen.mask)
+        seen = replace(seen, vector=vector, fingerprint=self._stage.extractor.fingerprint)
+        self._features.send(Observed(given.target, seen))
 
     def _extract(self, request: Extract.Request) -> Fields:
-        if self._extractor is None:
+        if self._stage is None:
             raise RefusalError(ErrorCode.UNAVAILABLE, "the features node is starting; try again")
-        view = view_of(request.image, request.mask)
-        vector = self._extractor.extract(view.image, view.mask)
-        return {"fingerprint": self._extractor.fingerprint, "vector": vector_field(vector)}
+        extractor, view = self._stage.extractor, view_of(request)
+        vector = extractor.extract(view.image, view.mask)
+        return {"fingerprint": extractor.fingerprint, "vector": vector_field(vector)}
 
 
 def main() -> None:
-    run(FeaturesNode)
+    run("features", FeaturesNode)
 
 
 if __name__ == "__main__":

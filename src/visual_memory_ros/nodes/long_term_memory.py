@@ -8,28 +8,35 @@ from visual_memory_ros.memory.consolidation.long_term import LongTermMemory
 from visual_memory_ros.memory.errors import ErrorCode, RefusalError
 from visual_memory_ros.msg import MemoryState
 from visual_memory_ros.ros.conversions.images import byte_field
+from visual_memory_ros.ros.frames.precedence import let_the_frame_finish
+from visual_memory_ros.ros.process import run
 from visual_memory_ros.ros.qos import LATCHED
-from visual_memory_ros.ros.runtime import StageNode, run
+from visual_memory_ros.ros.runtime import Life, StageNode
 from visual_memory_ros.ros.services.calls import call
 from visual_memory_ros.srv import Exchange
 
-NICENESS = 10
 TIMEOUT = 10.0
 REST_SECONDS = 2.0
-"""How often it asks for work unprompted, in case a `memory_state` was lost with the link."""
+"""After a round that failed."""
+IDLE_SECONDS = 30.0
+"""How often it asks for work unprompted. A `memory_state` that is lost is soon repeated."""
 
 
 class LongTermMemoryNode(StageNode):
-    def __init__(self) -> None:
-        super().__init__("long_term_memory")
+    def __init__(self, life: Life) -> None:
+        super().__init__(life)
         self._memory = LongTermMemory(self._remote("offer"), self._remote("accept"))
         self._changed = threading.Event()
         self._learning = False
-        self.create_subscription(
-            MemoryState, "memory_state", lambda _: self._changed.set(), LATCHED
-        )
+        self._state: MemoryState | None = None
+        self.create_subscription(MemoryState, "memory_state", self._follow, LATCHED)
         self.health.details = lambda: {"state": "learning" if self._learning else "resting"}
         self.start_thread(self._consolidate)
+
+    def _follow(self, state: MemoryState) -> None:
+        if state != self._state:
+            self._state = state
+            self._changed.set()
 
     def _remote(self, service: str) -> Callable[[bytes], bytes]:
         client = self.create_client(Exchange, service)
@@ -43,11 +50,12 @@ class LongTermMemoryNode(StageNode):
     def _consolidate(self) -> None:
         while not self.stopping.is_set():
             self._changed.clear()
-            rest: float | None = REST_SECONDS
+            rest: float | None = IDLE_SECONDS
+            let_the_frame_finish()
             try:
                 self._learning = self._memory.step()
             except VisualMemoryError as error:
-                self._learning, state = False, "is waiting"
+                self._learning, rest, state = False, REST_SECONDS, "is waiting"
                 if isinstance(error, RefusalError) and error.code == ErrorCode.INTERNAL:
                     # The same round would meet the same bug.
                     rest, state = None, "has stopped until the memory changes"
@@ -59,7 +67,7 @@ class LongTermMemoryNode(StageNode):
 
 
 def main() -> None:
-    run(LongTermMemoryNode, NICENESS)
+    run("long_term_memory", LongTermMemoryNode)
 
 
 if __name__ == "__main__":

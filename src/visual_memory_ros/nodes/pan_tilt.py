@@ -13,8 +13,9 @@ from visual_memory_ros.gaze.controller import Command, GazeController
 from visual_memory_ros.gaze.parameters import GazeParameters, HeadParameters
 from visual_memory_ros.msg import Target
 from visual_memory_ros.ros.declaration import follow
+from visual_memory_ros.ros.process import run
 from visual_memory_ros.ros.qos import NEWEST
-from visual_memory_ros.ros.runtime import StageNode, run
+from visual_memory_ros.ros.runtime import Life, StageNode
 
 _PATIENCE = 3.0
 """Seconds for which the driver may stay undiscovered before a warning."""
@@ -26,8 +27,8 @@ _MESSAGE_TYPES = {
 
 
 class PanTiltNode(StageNode):
-    def __init__(self) -> None:
-        super().__init__("pan_tilt")
+    def __init__(self, life: Life) -> None:
+        super().__init__(life)
         self._head = self.declare(HeadParameters)
         self._controller = GazeController(self._head, self.declare(GazeParameters))
         self.create_service(SetBool, "pause_gaze", self._pause)
@@ -109,7 +110,7 @@ def _seconds(message: Any) -> float:
 
 
 def main() -> None:
-    run(PanTiltNode)
+    run("pan_tilt", PanTiltNode)
 
 
 if __name__ == "__main__":

@@ -17,10 +17,11 @@ from visual_memory_ros.ros.conversions.found_messages import found_markers
 from visual_memory_ros.ros.conversions.images import nanoseconds
 from visual_memory_ros.ros.declaration import follow
 from visual_memory_ros.ros.finding.transforms import HAS_TF2, Transforms
+from visual_memory_ros.ros.frames.worker import FrameWorker
+from visual_memory_ros.ros.process import run
 from visual_memory_ros.ros.qos import FRAMES, LATCHED, NEWEST
-from visual_memory_ros.ros.runtime import StageNode, run
+from visual_memory_ros.ros.runtime import Life, StageNode, lower_priority
 from visual_memory_ros.ros.services.replies import Fields, serve
-from visual_memory_ros.ros.worker import FrameWorker
 from visual_memory_ros.search.parameters import SearchParameters
 from visual_memory_ros.srv import Exchange, Find, Snapshot
 
@@ -29,21 +30,20 @@ if HAS_VISION_MSGS := find_spec("vision_msgs") is not None:
 if TYPE_CHECKING:
     from visual_memory_ros.ros.finding.searcher import Search, Searcher
 
-NICENESS = 5
 PATIENCE = 4.0
 """Seconds for which a search waits to hear the memory's profile."""
 
 
 class SearchNode(StageNode):
-    def __init__(self) -> None:
-        super().__init__("search")
+    def __init__(self, life: Life) -> None:
+        super().__init__(life)
         self._settings = settings = self.declare(SearchParameters)
         self._transforms = Transforms(self)
         self._snapshots = self.create_client(Snapshot, "snapshot")
         self._memory = self.create_client(Exchange, "consult")
         self._profile, self._has_profile = "", threading.Event()
         self._searcher: Searcher | None = None
-        self._thread = ThreadPoolExecutor(1)
+        self._thread = ThreadPoolExecutor(1, initializer=lower_priority, initargs=(life.name,))
         self._outputs: dict[str, Publisher] = {
             "markers": self.create_publisher(MarkerArray, "found_markers", FRAMES)
         }
@@ -146,7 +146,7 @@ class SearchNode(StageNode):
 
 
 def main() -> None:
-    run(SearchNode, NICENESS)
+    run("search", SearchNode)
 
 
 if __name__ == "__main__":

@@ -3,38 +3,32 @@
 import numpy as np
 
 from visual_memory_ros.attention.target import Target
-from visual_memory_ros.camera.decoding import stamp_of
-from visual_memory_ros.msg import Crop, Figure
-from visual_memory_ros.ros.conversions.images import image_message
-from visual_memory_ros.ros.conversions.stage_messages import target_of
+from visual_memory_ros.ros.conversions.stage_messages import CROP, FIGURE, Cropped, observed
 from visual_memory_ros.ros.declaration import follow
-from visual_memory_ros.ros.qos import FRAMES
-from visual_memory_ros.ros.runtime import StageNode, run
-from visual_memory_ros.ros.worker import FrameWorker
+from visual_memory_ros.ros.frames.links import Inlet, Outlet
+from visual_memory_ros.ros.process import run
+from visual_memory_ros.ros.runtime import Life, StageNode
 from visual_memory_ros.segregation.parameters import SegregationParameters
 from visual_memory_ros.segregation.stage import Segregation
 
 
 class SegregationNode(StageNode):
-    def __init__(self) -> None:
-        super().__init__("segregation")
+    def __init__(self, life: Life) -> None:
+        super().__init__(life)
         parameters = self.declare(SegregationParameters)
         self._stage = Segregation(parameters)
         follow(self, SegregationParameters, self._stage.retune)
-        self._figures = self.create_publisher(Figure, "figure", FRAMES)
-        worker = FrameWorker(self, self._process)
+        self._figures = Outlet(self, FIGURE)
         # Compiles now, beside the other nodes, and not when the first object is held up.
-        worker.in_background(lambda: _warm_up(parameters))
-        self.create_subscription(Crop, "crop", worker.offer, FRAMES)
+        Inlet(self, CROP, self._process).worker.in_background(lambda: _warm_up(parameters))
 
-    def _process(self, crop: Crop) -> None:
-        figure = Figure(target=crop.target)
-        if crop.target.track_id:
-            figure.image = crop.image
-            mask, figure.confidence = self._stage.process(target_of(crop))
-            figure.mask = image_message(mask)
-        self._figures.publish(figure)
-        self.health.count_frame(stamp_of(crop.target))
+    def _process(self, given: Cropped) -> None:
+        target, thing = given
+        if thing is None:
+            self._figures.send(observed(target))
+        else:
+            figure = self._stage.process(thing)
+            self._figures.send(observed(target, thing.crop, figure.mask, figure.confidence))
 
 
 def _warm_up(parameters: SegregationParameters, side: int = 192) -> None:
@@ -48,7 +42,7 @@ def _warm_up(parameters: SegregationParameters, side: int = 192) -> None:
 
 
 def main() -> None:
-    run(SegregationNode)
+    run("segregation", SegregationNode)
 
 
 if __name__ == "__main__":

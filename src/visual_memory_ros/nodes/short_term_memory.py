@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from builtin_interfaces.msg import Time
 from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
@@ -14,16 +15,19 @@ from visual_memory_ros.errors import VisualMemoryError
 from visual_memory_ros.memory.memory import Memory
 from visual_memory_ros.memory.parameters import MemoryParameters
 from visual_memory_ros.ros.conversions import memory_messages as messages
+from visual_memory_ros.ros.conversions.stage_messages import FEATURES, Observed
 from visual_memory_ros.ros.declaration import follow
+from visual_memory_ros.ros.frames.links import Inlet
+from visual_memory_ros.ros.frames.pacing import ANSWERED
 from visual_memory_ros.ros.ids import first_id
-from visual_memory_ros.ros.qos import EVENTS, FRAMES, LATCHED
-from visual_memory_ros.ros.runtime import StageNode, run
+from visual_memory_ros.ros.process import run
+from visual_memory_ros.ros.qos import EVENTS, FRAMES, LATCHED, NEWEST
+from visual_memory_ros.ros.runtime import Life, StageNode
 from visual_memory_ros.ros.services.exclusivity import Claim
 from visual_memory_ros.ros.services.memory_services import MemoryServices
 from visual_memory_ros.ros.services.remote_extractor import RemoteExtractor
 from visual_memory_ros.ros.services.stall_watch import StallWatch
 from visual_memory_ros.ros.services.teach_action import TeachAction
-from visual_memory_ros.ros.worker import FrameWorker
 from visual_memory_ros.tutor.events import LabelEvent, RecognitionEvent
 from visual_memory_ros.tutor.parameters import TutorParameters
 from visual_memory_ros.tutor.tutor import Tutor
@@ -40,8 +44,8 @@ _STATE_IN_DIAGNOSTICS = (
 
 
 class ShortTermMemoryNode(StageNode):
-    def __init__(self) -> None:
-        super().__init__("short_term_memory")
+    def __init__(self, life: Life) -> None:
+        super().__init__(life)
         self._settings = settings = self.declare(MemoryNodeParameters)
         parameters, tutoring = self.declare(MemoryParameters), self.declare(TutorParameters)
         self.refuse_unknown_parameters()
@@ -61,6 +65,7 @@ class ShortTermMemoryNode(StageNode):
         self._events = self.create_publisher(msg.RecognitionEvent, "recognition_events", EVENTS)
         self._label_events = self.create_publisher(msg.LabelEvent, "label_events", EVENTS)
         self._markers = self.create_publisher(MarkerArray, "markers", FRAMES)
+        self._answered = self.create_publisher(Time, ANSWERED, NEWEST)
 
         self._tutor = Tutor(self._memory, tutoring, first_id(), LABEL_PATIENCE)
         follow(self, TutorParameters, self._tutor.retune)
@@ -80,8 +85,7 @@ class ShortTermMemoryNode(StageNode):
             settings.read_only,
         )
         self._teaching = TeachAction(self, self._tutor, services)
-        self._worker = FrameWorker(self, self._process)
-        self.create_subscription(msg.Features, "features", self._worker.offer, FRAMES)
+        Inlet(self, FEATURES, self._process)
         self.every(0.5, self._check_sight)
         self.every(REPEAT_SECONDS, self._repeat_state)
         self.health.details = self._details
@@ -96,15 +100,17 @@ class ShortTermMemoryNode(StageNode):
     def _retune(self, settings: MemoryNodeParameters) -> None:
         self._settings = settings
 
-    def _process(self, features: msg.Features) -> None:
-        if features.fingerprint != self._memory.fingerprint:
+    def _process(self, given: Observed) -> None:
+        target, observation = given
+        if observation.fingerprint != self._memory.fingerprint:
             self._foreign_features.set()
-        target, observation = features.figure.target, messages.observation_of(features)
         recognition = self._tutor.observe(observation)
         self._stalls.beat()
         self._header, self._seen_at = target.header, time.monotonic()
         message = messages.recognition_message(target, recognition)
         self._recognitions.publish(message)
+        if target.track_id:
+            self._answered.publish(target.header.stamp)
         self._publish_events(recognition.events)
         if self._markers.get_subscription_count():
             self._markers.publish(messages.markers_message(message))
@@ -140,7 +146,7 @@ class ShortTermMemoryNode(StageNode):
                 self._attempt("storage", self._tutor.commit)
             if self._memory.revision != self._state.revision:
                 self._attempt("state", self._publish_state)
-            time.sleep(0.1)  # So that a burst of changes is published once.
+                time.sleep(0.1)  # So that a burst of changes is published once.
 
     def _follow_extractor(self) -> None:
         while self._foreign_features.wait() and not self.stopping.is_set():
@@ -177,7 +183,7 @@ class ShortTermMemoryNode(StageNode):
 
 
 def main() -> None:
-    run(ShortTermMemoryNode)
+    run("short_term_memory", ShortTermMemoryNode)
 
 
 if __name__ == "__main__":

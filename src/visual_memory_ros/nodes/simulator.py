@@ -23,8 +23,9 @@ from visual_memory_ros.ros.conversions.images import (
 )
 from visual_memory_ros.ros.declaration import follow
 from visual_memory_ros.ros.finding.transforms import broadcaster
+from visual_memory_ros.ros.process import run
 from visual_memory_ros.ros.qos import FRAMES, LATCHED
-from visual_memory_ros.ros.runtime import StageNode, run
+from visual_memory_ros.ros.runtime import Life, StageNode
 from visual_memory_ros.ros.subscriptions import AdaptiveSubscription
 from visual_memory_ros.simulation.errors import SimulationError
 from visual_memory_ros.simulation.head import Head
@@ -41,8 +42,8 @@ _TO_BASE = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 
 
 class SimulatorNode(StageNode):
-    def __init__(self) -> None:
-        super().__init__("simulator")
+    def __init__(self, life: Life) -> None:
+        super().__init__(life)
         self._settings = parameters = self.declare(SimulatorParameters)
         follow(self, SimulatorParameters, self._retune)
         photos = Path(parameters.photos).expanduser() if parameters.photos else None
@@ -155,7 +156,7 @@ def _pair(values: Any) -> Reals:
 
 
 def main() -> None:
-    run(SimulatorNode)
+    run("simulator", SimulatorNode)
 
 
 if __name__ == "__main__":

@@ -2,26 +2,26 @@
 
 import threading
 import time
-from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from visual_memory_ros.bringup.node_parameters import CameraParameters
 from visual_memory_ros.camera.capture import Capture
 from visual_memory_ros.camera.errors import CameraError
-from visual_memory_ros.camera.frame import Frame
+from visual_memory_ros.ros.frames.worker import FrameWorker
 from visual_memory_ros.ros.runtime import StageNode
 
 RETRY_SECONDS = 1.0
 
 
 class DeviceCamera:
-    """Hands each frame to `deliver`. A video starts over, and a lost webcam is opened again."""
+    """Hands each frame to the worker. A video starts over, and a lost webcam is opened again."""
 
     def __init__(
-        self, node: StageNode, parameters: CameraParameters, deliver: Callable[[Frame], None]
+        self, node: StageNode, parameters: CameraParameters, worker: FrameWorker[Any]
     ) -> None:
         self._node = node
-        self._deliver = deliver
+        self._worker = worker
         video, file = parameters.video, parameters.calibration_file
         self._source = Path(video).expanduser() if video else parameters.webcam
         self._calibration = Path(file).expanduser() if file else None
@@ -54,6 +54,6 @@ class DeviceCamera:
                 return
             frames += 1
             self._node.health.report("camera", "; ".join(warnings + capture.doubts.lasting()))
-            self._deliver(frame)
+            self._worker.offer(frame)
             due = max(due + capture.period, time.monotonic())
             time.sleep(max(0.0, due - time.monotonic()))

@@ -1,19 +1,20 @@
 """The attention node's input from a driver's topics, and the advice when there is none."""
 
 import os
+import threading
 import time
 from collections import deque
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from rclpy import get_rmw_implementation_identifier
+from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from visual_memory_ros.bringup.node_parameters import CameraParameters
 from visual_memory_ros.camera.calibration_file import read_camera_info
-from visual_memory_ros.camera.pairing import FrameAssembler, Pair
+from visual_memory_ros.camera.pairing import FrameAssembler
 from visual_memory_ros.camera.topics import (
     IMAGE_TYPES,
     INFO_ROLES,
@@ -24,27 +25,32 @@ from visual_memory_ros.camera.topics import (
     usual_info_topic,
 )
 from visual_memory_ros.parameters import ParameterError
+from visual_memory_ros.ros.frames.worker import FrameWorker
 from visual_memory_ros.ros.middleware import discovery_advice, loss_advice
 from visual_memory_ros.ros.runtime import StageNode
 from visual_memory_ros.ros.subscriptions import AdaptiveSubscription
-from visual_memory_ros.ros.worker import STALLED
 
 CHECK_SECONDS = 0.5
 SILENCE = 2.0
 """Seconds without a frame after which something is wrong."""
 LOSS_CHECKS = 8
 TOLERATED_LOSS = 0.1
+_PAST_THE_STAMP = 12
+"""Bytes into a serialised message that begins with a header."""
 _RECTIFIED = {"by_name": None, "already": True, "not_yet": False}
 
 
 class TopicCamera:
-    """Hands each pair of messages to `deliver`, still undecoded."""
+    """Hands each pair of messages to the worker, on whose thread they arrive, still undecoded."""
 
     def __init__(
-        self, node: StageNode, parameters: CameraParameters, deliver: Callable[[Pair], None]
+        self, node: StageNode, parameters: CameraParameters, worker: FrameWorker[Any]
     ) -> None:
         self._node = node
-        self._deliver = deliver
+        self._worker = worker
+        self._assembling = threading.Lock()
+        self._calibrations: dict[str, bytes] = {}
+        self._missed = 0
         self._paused = False
         self._paired_at = time.monotonic()
         self._losses: deque[tuple[int, int]] = deque([(0, 0)], maxlen=LOSS_CHECKS)
@@ -70,31 +76,45 @@ class TopicCamera:
             self._node.health.report(subject, None)
 
     def _subscribe(self, role: str, topic: str) -> AdaptiveSubscription:
-        receive = partial(self._receive, role)
+        subscribe = partial(AdaptiveSubscription, self._node, inbox=self._worker.inbox)
         if role not in INFO_ROLES:
-            return AdaptiveSubscription(self._node, [topic], [CameraInfo], receive, rare=True)
+            calibrate = partial(self._receive_calibration, role)
+            return subscribe([topic], [CameraInfo], calibrate, rare=True, wakes=False, raw=True)
+        receive = partial(self._receive, role)
         if topic.endswith(("/compressed", "/compressedDepth")):
-            return AdaptiveSubscription(self._node, [topic], [CompressedImage, Image], receive)
+            return subscribe([topic], [CompressedImage, Image], receive)
         compressed = f"{topic}/compressedDepth" if role == "depth" else f"{topic}/compressed"
-        kinds = [Image, CompressedImage]
-        return AdaptiveSubscription(self._node, [topic, compressed], kinds, receive)
+        return subscribe([topic, compressed], [Image, CompressedImage], receive)
+
+    def _receive_calibration(self, role: str, serialised: bytes) -> None:
+        """Drivers repeat it with every image, so only one that differs is unpacked."""
+        if (calibration := serialised[_PAST_THE_STAMP:]) != self._calibrations.get(role):
+            self._calibrations[role] = calibration
+            self._receive(role, deserialize_message(serialised, CameraInfo))
 
     def _receive(self, role: str, message: Any) -> None:
-        pair = self._assembler.add(role, message, self._node.get_clock().now().nanoseconds)
+        with self._assembling:
+            pair = self._assembler.add(role, message, self._node.get_clock().now().nanoseconds)
         if pair is not None:
             self._paired_at = time.monotonic()
-            self._deliver(pair)
+            self._worker.offer(pair)
 
     def _check(self) -> None:
         if self._paused:
             return
         for subscription in self._inputs.values():
             subscription.refresh()
-        silent = time.monotonic() - self._paired_at > SILENCE
-        self._node.health.report("camera", self._why_silent() if silent else None)
-        self._node.health.report("transport", self._losing_images())
-        self._node.health.report("stamps", self._assembler.stamp_problem())
-        self._node.health.report("doubts", "; ".join(self._assembler.doubts.lasting()))
+        # While the worker is busy, images wait unseen.
+        silent = (self._worker.busy_since or time.monotonic()) - self._paired_at > SILENCE
+        with self._assembling:
+            problems = {
+                "camera": self._why_silent() if silent else None,
+                "transport": self._losing_images(),
+                "stamps": self._assembler.stamp_problem(),
+                "doubts": "; ".join(self._assembler.doubts.lasting()),
+            }
+        for subject, problem in problems.items():
+            self._node.health.report(subject, problem)
 
     def _why_silent(self) -> str:
         assembler = self._assembler
@@ -126,12 +146,11 @@ class TopicCamera:
     def _losing_images(self) -> str | None:
         images = [inlet for role, inlet in self._inputs.items() if role in INFO_ROLES]
         totals = sum(one.lost for one in images), sum(one.received for one in images)
-        first, last = self._losses[0], self._losses[-1]
-        if self._node.health.has_problem(STALLED):  # A stalled node loses messages by itself.
-            self._losses.clear()
-            first = totals
+        first = self._losses[0]
         self._losses.append(totals)
-        self._node.health.count_drop(-((last[0] - totals[0]) // len(images)))
+        missed = sum(one.lost + one.skipped for one in images) // len(images)
+        self._node.health.count_drop(missed - self._missed)
+        self._missed = missed
         lost, received = totals[0] - first[0], totals[1] - first[1]
         if lost < 10 or lost < TOLERATED_LOSS * (lost + received):
             return None

@@ -21,10 +21,10 @@ REJECTION_SECONDS = 5.0
 class Health:
     """Counts frames and holds problems. Any thread may call it."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, stopping: threading.Event) -> None:
         self.details: Callable[[], Mapping[str, object]] = dict
         """Further values to publish."""
-        self._node = node
+        self._node, self._stopping = node, stopping
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._lock = threading.Lock()
         self._delays: list[float] = []
@@ -47,6 +47,8 @@ class Health:
 
     def reject(self, error: Exception) -> None:
         """A message could not be handled; the node goes on."""
+        if self._stopping.is_set():  # Its publishers have gone meanwhile.
+            return
         with self._lock:
             self._rejected += 1
             self._rejected_at = time.monotonic()

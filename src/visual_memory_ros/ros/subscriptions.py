@@ -8,6 +8,8 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
+from visual_memory_ros.ros.frames.inbox import Inbox
+
 DEPTH = 3
 """Enough to pair two topics, and too few for delay to build up."""
 
@@ -24,6 +26,7 @@ class AdaptiveSubscription:
 
     The first of `topics` that has a publisher counts; until one has, the first of `kinds` is
     expected on the first. `rare` is for a message that may be sent only once, or be latched.
+    With an `inbox`, the messages go there, with its `options`, and not to the node's executor.
     """
 
     def __init__(
@@ -33,9 +36,13 @@ class AdaptiveSubscription:
         kinds: Sequence[Any],
         callback: Callable[[Any], None],
         rare: bool = False,
+        inbox: Inbox | None = None,
+        **options: Any,
     ) -> None:
-        self.received = self.lost = 0
-        self._node = node
+        self.received = 0
+        self.skipped = self.lost = 0
+        """Messages that were overwritten while the reader was busy, and that never came."""
+        self._node, self._reader, self._options = node, inbox or node, options
         self._topics = topics
         self._kinds = {_type_name(kind): kind for kind in kinds}
         self._callback = callback
@@ -76,7 +83,7 @@ class AdaptiveSubscription:
 
     def _keep(self, wanted: set[_Terms]) -> None:
         for terms in self._subscriptions.keys() - wanted:
-            self._node.destroy_subscription(self._subscriptions.pop(terms))
+            self._reader.destroy_subscription(self._subscriptions.pop(terms))
         for terms in wanted - self._subscriptions.keys():
             qos = QoSProfile(depth=DEPTH)
             if not terms.reliable:
@@ -85,15 +92,24 @@ class AdaptiveSubscription:
                 qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
             # A mismatch needs no warning here: the next refresh mends it.
             no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
-            self._subscriptions[terms] = self._node.create_subscription(
-                terms.kind, terms.topic, self._receive, qos, event_callbacks=no_events
+            self._subscriptions[terms] = self._reader.create_subscription(
+                terms.kind,
+                terms.topic,
+                self._receive,
+                qos,
+                event_callbacks=no_events,
+                **self._options,
             )
             self._sequence_number = None
 
     def _receive(self, message: Any, info: dict[str, Any]) -> None:
         number = info.get("publication_sequence_number")  # Not every middleware has them.
         if number and self._sequence_number:
-            self.lost += max(0, number - self._sequence_number - 1)
+            missed = max(0, number - self._sequence_number - 1)
+            if info.get("queue_was_full"):
+                self.skipped += missed
+            else:
+                self.lost += missed
         self._sequence_number = number
         self.received += 1
         self._callback(message)

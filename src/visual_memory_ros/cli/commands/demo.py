@@ -20,7 +20,8 @@ LOG_TAIL = 20
 @click.option(
     "--profile", type=click.Choice(list(PROFILES)), default=DEFAULT.name, show_default=True
 )
-def command(stay: bool, profile: str) -> None:
+@click.option("--single-process", is_flag=True, help="Run the nodes in one process.")
+def command(stay: bool, profile: str, single_process: bool) -> None:
     """Start the real nodes and the simulator, teach them, and test what they learnt.
 
     It runs in a ROS domain of its own, on this host only, with a memory that it throws away.
@@ -51,6 +52,7 @@ def command(stay: bool, profile: str) -> None:
                 "dashboard": {"port": port},
             },
             [preset_file("simulation")],
+            single_process=single_process,
         )
         with log_file.open("a") as log, Supervisor(nodes, log=log) as supervisor:
             from visual_memory_ros.cli.scripted_tutor import PATIENCE, ScriptedTutor

@@ -61,6 +61,11 @@ _CAMERA_OF_OPTION = {
     help=f"Those to run on this host.  [default: {', '.join(DEFAULT_NODES)}]",
 )
 @click.option("--dashboard", is_flag=True, help="Also starts the web page.")
+@click.option(
+    "--single-process",
+    is_flag=True,
+    help="Runs the nodes in one process, with less CPU and memory.",
+)
 @click.option("--read-only", is_flag=True, help="Refuses every change to the memory.")
 @click.option("--use-sim-time", is_flag=True, help="Takes the time from /clock.")
 def command(camera: str | None, use_sim_time: bool, read_only: bool, **arguments: Any) -> None:

@@ -30,7 +30,13 @@ def header_message(stamp: int, frame_id: str) -> Header:
 
 
 def image_message(pixels: NDArray[Any], header: Header | None = None) -> Image:
-    """From BGR, grey, a boolean mask or float32."""
+    message = Image() if header is None else Image(header=header)
+    fill_image(message, pixels)
+    return message
+
+
+def fill_image(message: Image, pixels: NDArray[Any]) -> None:
+    """An empty message, from BGR, grey, a boolean mask or float32."""
     pixels = np.ascontiguousarray(pixels)
     if pixels.dtype == np.bool_:
         pixels = pixels * np.uint8(255)
@@ -40,16 +46,9 @@ def image_message(pixels: NDArray[Any], header: Header | None = None) -> Image:
             ErrorCode.BAD_IMAGE,
             f"the image is {pixels.dtype} of shape {pixels.shape}; pass uint8 in BGR order",
         )
-    message = Image(
-        height=pixels.shape[0],
-        width=pixels.shape[1],
-        encoding=encoding,
-        step=pixels[:1].nbytes,
-    )
-    if header is not None:
-        message.header = header
+    message.height, message.width = pixels.shape[:2]
+    message.encoding, message.step = encoding, pixels[:1].nbytes
     message.data.frombytes(pixels.reshape(-1).view(np.uint8))  # Assigning would copy twice.
-    return message
 
 
 def roi_message(box: Sequence[int]) -> RegionOfInterest:

@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
 from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import Vector3
 from sensor_msgs.msg import CompressedImage
@@ -11,40 +10,18 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from visual_memory_ros import msg
-from visual_memory_ros.camera.decoding import stamp_of
 from visual_memory_ros.memory.answer import Answer
 from visual_memory_ros.memory.labels.lessons import Labels, Receipt
 from visual_memory_ros.memory.memory import Memory
 from visual_memory_ros.memory.overview import LabelInfo, LessonInfo
 from visual_memory_ros.ros.conversions.images import byte_field, header_message, time_message
-from visual_memory_ros.ros.conversions.stage_messages import figure_of
 from visual_memory_ros.ros.services.replies import Fields
 from visual_memory_ros.tutor.events import (
     LabelEvent,
-    Observation,
     Progress,
     Recognition,
     RecognitionEvent,
 )
-
-
-def observation_of(message: msg.Features) -> Observation:
-    target = message.figure.target
-    if not target.track_id:
-        return Observation(stamp_of(target), hidden_track_id=target.hidden_track_id)
-    crop, mask = figure_of(message.figure)
-    vector = np.frombuffer(message.vector, np.float32)
-    return Observation(
-        stamp_of(target),
-        target.track_id,
-        crop,
-        mask,
-        vector,
-        message.fingerprint,
-        target.has_colour,
-        message.figure.confidence,
-        target.in_doubt,
-    )
 
 
 def labels_of(request: Any) -> Labels:

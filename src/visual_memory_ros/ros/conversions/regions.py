@@ -21,22 +21,34 @@ class Region(NamedTuple):
     view: View
 
 
+def view_of(request: Any) -> View:
+    """Of the whole of a request's `image`, under its `mask` if it has one."""
+    return make_view(*_image_and_mask(request))
+
+
 def regions_of(request: Any) -> list[Region]:
-    """Of a request with `image`, `mask`, `roi` and `rois`; with no box, the whole image."""
-    bgr, _ = decode_image(request.image)
-    given = request.mask
-    mask = decode_grey(given) != 0 if given.width or given.height or given.data else None
+    """Of a request with `image`, `mask`, `roi` and `rois`; none if it gives no box."""
     boxes = [box_of(roi) for roi in request.rois]
     if request.roi.width or request.roi.height:
         if boxes:
             raise ImageError("both roi and rois are given; give one of them")
         boxes = [box_of(request.roi)]
     if not boxes:
-        whole = np.ones(bgr.shape[:2], np.bool_) if mask is None else mask
-        return [Region((0, 0, bgr.shape[1], bgr.shape[0]), whole, make_view(bgr, mask))]
+        return []
     if len(boxes) > MAX_REGIONS:
         raise ImageError(f"there are {len(boxes)} regions; give at most {MAX_REGIONS} in a call")
+    bgr, mask = _image_and_mask(request)
     return [region_in(bgr, box, mask) for box in boxes]
+
+
+def views_of(request: Any, regions: Sequence[Region]) -> list[View]:
+    """Those of its regions, or else the whole image's."""
+    return [region.view for region in regions] or [view_of(request)]
+
+
+def _image_and_mask(request: Any) -> tuple[Pixels, Mask | None]:
+    bgr, mask = decode_image(request.image)[0], request.mask
+    return bgr, decode_grey(mask) != 0 if mask.width or mask.height or mask.data else None
 
 
 def region_in(bgr: Pixels, box: Sequence[float], mask: Mask | None = None) -> Region:

@@ -51,7 +51,7 @@ class FrameServices:
             with self._arrived:
                 if not self._recent or self._recent[-1].stamp < stamp:
                     self._next_frame()
-                return snapshot_fields(self._frame_at(stamp))
+            return snapshot_fields(self._frame_at(stamp))
         frame = self._next_frame()
         with self._arrived:
             self._served.append(frame)

@@ -78,7 +78,7 @@ class Searcher:
                 depth_map(metres, request.intrinsics, image),
                 self._finder.find(image, labels),
             )
-            things = [located(thing, depth) for thing in things] if depth else things
+            things = located(things, depth)
         else:
             frame = frame_of(call(self._snapshots, Snapshot.Request(), TIMEOUT))
             source = header_message(frame.stamp, frame.frame_id)

@@ -48,7 +48,7 @@ class Claim:
 
     def _compare_ages(self, age: Float64) -> None:
         if time.monotonic() - self._started < min(age.data, NEWCOMER_SECONDS):
-            self._node.give_up(self._second_memory())
+            self._node.life.end(self._second_memory())
 
     def _second_memory(self) -> RefusalError:
         return RefusalError(

@@ -21,7 +21,7 @@ from visual_memory_ros.ros.conversions.images import (
     nanoseconds,
     roi_message,
 )
-from visual_memory_ros.ros.conversions.regions import regions_of
+from visual_memory_ros.ros.conversions.regions import regions_of, views_of
 from visual_memory_ros.ros.runtime import StageNode
 from visual_memory_ros.ros.services.calls import call
 from visual_memory_ros.ros.services.exclusivity import Claim
@@ -193,7 +193,7 @@ class MemoryServices:
 
     def _recognize(self, request: srv.Recognize.Request) -> Fields:
         regions = regions_of(request)
-        samples = (self._extractor.sample(region.view) for region in regions)
+        samples = map(self._extractor.sample, views_of(request, regions))
         answers = [messages.answer_fields(self._memory.recognize(one.vector)) for one in samples]
         shown = msg.RegionAnswer.get_fields_and_field_types()
         each = [
@@ -202,8 +202,7 @@ class MemoryServices:
                 mask=image_message(region.mask),
                 **{name: value for name, value in answer.items() if name in shown},
             )
-            for region, answer in zip(regions, answers, strict=True)
-            if request.rois or request.roi.width
+            for region, answer in zip(regions, answers, strict=False)
         ]
         return {**answers[0], "regions": each}
 
@@ -220,7 +219,7 @@ class MemoryServices:
         return {"payload": byte_field(Payload({"sightings": sightings}).pack())}
 
     def _teach_image(self, request: srv.TeachImage.Request) -> Fields:
-        samples = [self._extractor.sample(region.view) for region in regions_of(request)]
+        samples = list(map(self._extractor.sample, views_of(request, regions_of(request))))
         receipt = self._tutor.teach_image(samples, messages.labels_of(request), request.request_id)
         fields = dict(messages.receipt_fields(receipt))
         del fields["too_few_views"]  # One image is all that such a lesson is meant to have.

@@ -18,10 +18,10 @@ from visual_memory_ros.caption import draw_caption
 from visual_memory_ros.features.view import resized
 from visual_memory_ros.msg import Figure, Recognition, Target
 from visual_memory_ros.ros.conversions.images import byte_field, image_message
-from visual_memory_ros.ros.conversions.stage_messages import figure_of
+from visual_memory_ros.ros.conversions.stage_messages import FIGURE
+from visual_memory_ros.ros.frames.inbox import Inbox
 from visual_memory_ros.ros.qos import NEWEST
 from visual_memory_ros.ros.runtime import StageNode
-from visual_memory_ros.ros.throttle import Throttle
 
 PERIOD = 0.09
 """Seconds between overlays: about ten a second are enough to watch."""
@@ -42,6 +42,7 @@ class Overlay:
         self._in_background = in_background
         self._raw = node.create_publisher(Image, "overlay", QoSProfile(depth=1))
         self._jpeg = node.create_publisher(CompressedImage, "overlay/compressed", 1)
+        self._inbox = Inbox(node)
         self._subscriptions: list[Subscription] = []
         self._frames: deque[Frame] = deque(maxlen=KEPT_FRAMES)
         self._answer = Recognition()
@@ -54,7 +55,10 @@ class Overlay:
             return
         self._frames.append(frame)
         now = time.monotonic()
-        if now - self._masked_at > WITHOUT_MASKS_AFTER and now - self._drawn_at > PERIOD:
+        if now - self._drawn_at < PERIOD:
+            return
+        self._inbox.read()
+        if now - self._masked_at > WITHOUT_MASKS_AFTER:
             self._drawn_at = now
             self._publish(frame, target, None)
 
@@ -63,9 +67,7 @@ class Overlay:
         if wanted and not self._subscriptions:
             self._masked_at = time.monotonic()
             self._subscriptions = [
-                self._node.create_subscription(
-                    kind, topic, callback, NEWEST, callback_group=Throttle(PERIOD)
-                )
+                self._inbox.create_subscription(kind, topic, callback, NEWEST)
                 for kind, topic, callback in (
                     (Figure, "figure", self._take_figure),
                     (Recognition, "recognition", self._note),
@@ -73,19 +75,19 @@ class Overlay:
             ]
         elif not wanted:
             while self._subscriptions:
-                self._node.destroy_subscription(self._subscriptions.pop())
+                self._inbox.destroy_subscription(self._subscriptions.pop())
             self._frames.clear()
 
-    def _note(self, answer: Recognition) -> None:
+    def _note(self, answer: Recognition, _: object) -> None:
         self._answer = answer
 
-    def _take_figure(self, figure: Figure) -> None:
+    def _take_figure(self, figure: Figure, _: object) -> None:
         stamp = stamp_of(figure.target)
         frame = next((frame for frame in self._frames.copy() if frame.stamp == stamp), None)
         if frame is None:
             return
-        self._masked_at = time.monotonic()
-        mask = figure_of(figure)[1] if figure.target.track_id else None
+        self._drawn_at = self._masked_at = time.monotonic()
+        mask = FIGURE.read(figure).observation.mask
         self._in_background(lambda: self._publish(frame, figure.target, mask))
 
     def _publish(self, frame: Frame, target: Target, mask: Mask | None) -> None:

@@ -1,0 +1,1 @@
+"""The way of a frame through the nodes, which never passes an executor."""

@@ -1,0 +1,46 @@
+"""Keeps attention from running ahead of the later stages.
+
+Else a camera that is too fast has frames queue between the stages, and has the first stages work
+on frames that a later one drops. Only frames with an object count, since the others cost nothing.
+"""
+
+import os
+import time
+from collections import deque
+
+from builtin_interfaces.msg import Time
+
+from visual_memory_ros.ros.conversions.images import nanoseconds
+from visual_memory_ros.ros.frames.inbox import Inbox
+from visual_memory_ros.ros.qos import NEWEST
+from visual_memory_ros.ros.runtime import StageNode
+
+ANSWERED = "_answered"
+"""The topic on which the last stage gives the stamp of each frame with an object."""
+PATIENCE = 0.5
+"""Seconds. After that a later stage is taken to be away, until it is heard again."""
+_REMEMBERED = 100
+
+
+class Pace:
+    def __init__(self, node: StageNode) -> None:
+        self._stopping = node.stopping
+        self._inbox = Inbox(node)
+        self._inbox.create_subscription(Time, ANSWERED, self._note, NEWEST)
+        self._unanswered: deque[int] = deque(maxlen=_REMEMBERED)
+        self._is_heard = False
+
+    def await_room_after(self, stamp: int) -> None:
+        """Call it when a frame has been sent on. With a second core, the next may follow it."""
+        self._unanswered.append(stamp)
+        self._inbox.read()
+        room, deadline = min(2, len(os.sched_getaffinity(0))), time.monotonic() + PATIENCE
+        while self._is_heard and len(self._unanswered) >= room and not self._stopping.is_set():
+            self._inbox.wait(deadline - time.monotonic())
+            self._is_heard = time.monotonic() < deadline
+            self._inbox.read()
+
+    def _note(self, answered: Time, _: object) -> None:
+        stamp, self._is_heard = nanoseconds(answered), True
+        while stamp in self._unanswered:
+            self._unanswered.popleft()

@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -21,6 +23,7 @@ OBJECTS = 4
 NOTHING, FULL_HD = OBJECTS, OBJECTS + 1
 """The clips are the objects' numbers and these two."""
 CLIP_FRAMES = 60
+RATE = 30.0
 FIRST_SEED = 4_000_000
 _SCALE, _BAND = 3, 180
 """1080p is the picture enlarged, less a band above and below."""
@@ -30,14 +33,15 @@ class Camera:
     def __init__(self) -> None:
         processes = multiprocessing.get_context("spawn")
         self.clip, self.sent = processes.Value("i", NOTHING), processes.Value("i", 0)
-        self.rate = processes.Value("d", 30.0)
+        self.rate = processes.Value("d", RATE)
 
 
 @contextmanager
-def filming() -> Iterator[Camera]:
+def filming(bag: Path | None = None) -> Iterator[Camera]:
+    """`bag` gets the first object's clip, as the camera sends it at 30 Hz."""
     camera = Camera()
     process = multiprocessing.get_context("spawn").Process(
-        target=_film, args=(camera,), daemon=True
+        target=_film, args=(camera, bag), daemon=True
     )
     process.start()
     try:
@@ -49,43 +53,64 @@ def filming() -> Iterator[Camera]:
         process.join()
 
 
-def _film(camera: Camera) -> None:
-    from sensor_msgs.msg import CameraInfo, Image
-
+def _film(camera: Camera, bag: Path | None) -> None:
     from visual_memory_ros.ros.connection import Connection
-    from visual_memory_ros.ros.conversions.images import (
-        camera_info_message,
-        header_message,
-        image_message,
-    )
+    from visual_memory_ros.ros.conversions.images import image_message
     from visual_memory_ros.ros.qos import FRAMES
 
     head = Head.random(np.random.default_rng(0))
     clips = [[tuple(map(image_message, pair)) for pair in clip] for clip in _clips(head)]
-    connection = Connection("/stereo", None)
-    eyes = [
-        (
-            eye,
-            connection.node.create_publisher(Image, f"{side}/image_raw", FRAMES),
-            connection.node.create_publisher(CameraInfo, f"{side}/camera_info", FRAMES),
-        )
-        for side, eye in (("left", head.left), ("right", head.right))
-    ]
+    if bag:
+        _record(bag, head, clips)
+    connection = Connection("/", None)
+    publishers = {
+        topic: connection.node.create_publisher(type(message), topic, FRAMES)
+        for topic, message in _messages(head, clips, NOTHING, 0, 0)
+    }
     due = time.monotonic()
     parent = multiprocessing.parent_process()
     while (rate := camera.rate.value) and parent and parent.is_alive():
-        number = camera.clip.value
-        clip, stamp = clips[number], time.time_ns()
-        back_and_forth = abs(camera.sent.value % (2 * len(clip) - 2) - len(clip) + 1)
-        for (eye, images, infos), image in zip(eyes, clip[back_and_forth], strict=True):
-            image.header = header_message(stamp, eye.frame_id)
-            calibration = _enlarged(eye.calibration) if number == FULL_HD else eye.calibration
-            infos.publish(camera_info_message(calibration, image.header))
-            images.publish(image)
+        frame = camera.clip.value, camera.sent.value, time.time_ns()
+        for topic, message in _messages(head, clips, *frame):
+            publishers[topic].publish(message)
         camera.sent.value += 1
         due = max(due + 1 / rate, time.monotonic())
         time.sleep(max(0.0, due - time.monotonic()))
     connection.close()
+
+
+def _messages(
+    head: Head, clips: list[Any], number: int, index: int, stamp: int
+) -> Iterator[tuple[str, Any]]:
+    """The topics and messages of one frame. A clip plays back and forth."""
+    from visual_memory_ros.ros.conversions.images import camera_info_message, header_message
+
+    clip = clips[number]
+    left, right = clip[abs(index % (2 * len(clip) - 2) - len(clip) + 1)]
+    for side, eye, image in (("left", head.left, left), ("right", head.right, right)):
+        image.header = header_message(stamp, eye.frame_id)
+        calibration = _enlarged(eye.calibration) if number == FULL_HD else eye.calibration
+        yield f"/stereo/{side}/camera_info", camera_info_message(calibration, image.header)
+        yield f"/stereo/{side}/image_raw", image
+
+
+def _record(bag: Path, head: Head, clips: list[Any]) -> None:
+    from rclpy.serialization import serialize_message
+    from rosbags.rosbag2 import StoragePlugin, Writer
+    from rosbags.typesys import Stores, get_typestore
+
+    types = get_typestore(Stores.ROS2_JAZZY)
+    with Writer(bag, version=8, storage_plugin=StoragePlugin.MCAP) as writer:
+        connections = {
+            topic: writer.add_connection(
+                topic, f"sensor_msgs/msg/{type(message).__name__}", typestore=types
+            )
+            for topic, message in _messages(head, clips, 0, 0, 0)
+        }
+        for index in range(4 * CLIP_FRAMES):
+            stamp = round(1e9 * (1 + index / RATE))
+            for topic, message in _messages(head, clips, 0, index, stamp):
+                writer.write(connections[topic], stamp, serialize_message(message))
 
 
 def _clips(head: Head) -> Iterator[list[tuple[Pixels, ...]]]:
@@ -93,7 +118,9 @@ def _clips(head: Head) -> Iterator[list[tuple[Pixels, ...]]]:
     showings = [Showing(setting, solid(FIRST_SEED + n), seed=n) for n in range(OBJECTS)]
     for showing in showings:
         yield [simulator.stereo(showing.at(n / 30)) for n in range(CLIP_FRAMES)]
-    yield [simulator.stereo(Scene(setting)) for _ in range(4)]
+    yield [
+        simulator.stereo(Scene(setting)) for _ in range(CLIP_FRAMES // 2)
+    ]  # Each with new noise.
     yield [tuple(map(_full_hd, simulator.stereo(showings[0].at(n / 30)))) for n in range(10)]
 
 

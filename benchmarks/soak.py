@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
-import psutil
 
-from benchmarks.live import PATIENCE, SHOWING_SECONDS, Bench, milliseconds
+from benchmarks.live import PATIENCE, SHOWING_SECONDS, Bench, megabytes, milliseconds
 from benchmarks.live_camera import OBJECTS, filming
 from benchmarks.table import Row, print_rows
 from visual_memory_ros.bringup.isolation import isolate
@@ -36,21 +35,22 @@ def soak(bench: Bench, supervisor: Supervisor, frames: int) -> Iterator[Row]:
         answered += len(bench.answers)
         if supervisor.pids != pids:
             raise click.ClickException("a node was restarted")
-        pss = sum(psutil.Process(pid).memory_full_info().pss for pid in pids.values())
         delay = milliseconds([delay for _, delay, _ in bench.answers], 50, 95)
         yield (
             f"{answered:,} frames, {lessons} lessons",
-            f"{pss / 1e6:.0f} MB (PSS); file {bench.state.file_bytes / 1e6:.1f} MB; delay {delay}",
+            f"{megabytes(supervisor)}; file {bench.state.file_bytes / 1e6:.1f} MB; delay {delay}",
         )
 
 
 @click.command(help=__doc__)
 @click.option("--frames", default=100_000, show_default=True)
 @click.option("--rate", default=30.0, show_default=True, help="Of the camera, in Hz.")
-def main(frames: int, rate: float) -> None:
+@click.option("--single-process", is_flag=True, help="Runs the nodes in one process.")
+def main(frames: int, rate: float, single_process: bool) -> None:
     isolate(range(40, 60))
     with tempfile.TemporaryDirectory() as folder:
-        nodes = plan(values={"short_term_memory": {"memory_file": f"{folder}/memory.db"}})
+        values = {"short_term_memory": {"memory_file": f"{folder}/memory.db"}}
+        nodes = plan(values=values, single_process=single_process)
         with (
             Path(folder, "nodes.log").open("a") as log,
             filming() as camera,

@@ -10,6 +10,7 @@ from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple, TypeAlias
 
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.exceptions import InvalidHandle
 from rclpy.guard_condition import GuardCondition
 from rclpy.impl.implementation_singleton import rclpy_implementation
@@ -25,7 +26,7 @@ MAX_SUBSCRIPTIONS = 8
 
 class _NotForTheExecutor(ReentrantCallbackGroup):  # type: ignore[misc]  # rclpy has no types.
     def can_execute(self, entity: object) -> bool:
-        return not isinstance(entity, Subscription)  # It still gives the warnings about QoS.
+        return False
 
 
 class _Entry(NamedTuple):
@@ -57,6 +58,8 @@ class Inbox:
         **options: Any,
     ) -> Subscription:
         """One that `wakes` nobody is read with the others, and before them."""
+        # A handler for QoS events would wake the executor at every message.
+        options["event_callbacks"] = SubscriptionEventCallbacks(use_default_callbacks=False)
         subscription = self._node.create_subscription(
             kind, topic, receive, qos, callback_group=self._group, **options
         )

@@ -25,6 +25,9 @@ def _hidden(module: str) -> Iterator[None]:
 # Numba hooks into any `coverage` that it finds, and fails with the 7.4 that colcon brings from apt.
 with _hidden("coverage"):
     import numba
+# Its first call would load SciPy's BLAS, which takes longer than Numba itself, only to look at it.
+with _hidden("scipy.linalg.cython_blas"):
+    import numba.np.arraymath
 
 
 def compiled(function: Function) -> Function:

@@ -5,6 +5,7 @@ softens the hypothesis, which leaves more to GLVQ, and says how much it failed t
 """
 
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple, cast
 
 import cv2
@@ -12,9 +13,9 @@ import numpy as np
 
 from visual_memory_ros.arrays import Floats, Mask, Pixels
 from visual_memory_ros.attention.held.detection import Detection, crop_of
-from visual_memory_ros.attention.patch import Patch, between, centre_of, square_at
-from visual_memory_ros.attention.rectification import Rectifier, remap, size_of
-from visual_memory_ros.morphology import coordinates, grow
+from visual_memory_ros.attention.patch import Patch, centre_of, square_at
+from visual_memory_ros.attention.rectification import Rectifier, Size, remap, size_of
+from visual_memory_ros.morphology import grow
 
 SIDE = 64
 """Pixels of the window in which the flow is found."""
@@ -25,9 +26,10 @@ RIM = 2
 SOFTENING = 1.1
 """Pixels of the hypothesis by which it is blurred after a step of `BRISK` surprise, or more."""
 BRISK = 0.06
+GONE = 0.6
+"""The surprise from which the object is no longer there."""
 LEAST_PIXELS = 12
 _SIZE = (SIDE, SIDE)
-_PLACES = np.dstack(np.meshgrid(*[np.arange(SIDE, dtype=np.float32)] * 2))
 
 
 class Carried(NamedTuple):
@@ -44,49 +46,50 @@ class Carrier:
 
     def carry(self, last: Detection, image: Pixels) -> Carried | None:
         """From the previous frame into `image`; None if nothing is left of the object."""
-        box, crop = last.thing.box, crop_of(image, self._eye, last.thing.box)
+        window = square_at(centre_of(last.bounds), max(last.thing.box[2:]), self._eye.size)
+        crop = crop_of(image, self._eye, window)
         before, now = _reduced(last.crop), _reduced(crop)
         back = cast("Floats", self._flow.calc(_grey(now), _grey(before), cast("Floats", None)))
-        sources = back + _PLACES
-        covered = remap(cv2.resize(last.thing.values, _SIZE), sources) > 0.5
+        covered = remap(cv2.resize(last.thing.values, _SIZE), back + _places(_SIZE)) > 0.5
         if np.count_nonzero(covered) < LEAST_PIXELS:
             return None
-        blue, green, red = cv2.split(cv2.absdiff(remap(before, sources), now))
+        blue, green, red = cv2.split(cv2.absdiff(remap(before, back + _places(_SIZE)), now))
         errors = cv2.max(cv2.max(blue, green), red)[grow(covered, RIM)]
         surprise = np.count_nonzero(errors > UNEXPLAINED) / len(errors)
+        if surprise >= GONE:
+            return None
 
-        shift, zoom = _motion(back, covered)
-        x, y = centre_of(box) + shift * box[2:] / SIDE
-        window = square_at((x, y), max(box[2:]), self._eye.size)
         size = size_of(last.thing.values)
-        flags, to_flow = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, between(window, size, box, _SIZE)
-        sources = cv2.warpAffine(sources, to_flow[:2], size, None, flags, cv2.BORDER_REPLICATE)
-        sources = cv2.transform(sources, between(box, _SIZE, box, size)[:2])
+        scaled = cv2.transform(back, np.diag(size) / SIDE)
+        sources = cast("Floats", cv2.resize(scaled, size)) + _places(size)
         softening = SOFTENING * min(0.2 + (surprise / BRISK) ** 0.5, 1)
         thing = cv2.GaussianBlur(remap(last.thing.values, sources), (5, 5), softening)
         if not thing.max() > 0.5:
             return None
         detection = replace(
             last,
-            crop=crop if window == box else crop_of(image, self._eye, window),
+            crop=crop,
             thing=Patch(cast("Floats", thing), window),
             person=remap(last.person, sources),
-            distance=last.distance / zoom,
+            distance=last.distance / _zoom(back, covered),
         )
         return Carried(detection, surprise)
 
 
-def _motion(back: Floats, covered: Mask) -> tuple[Floats, float]:
-    """How far the object has moved, and by what factor it has grown."""
-    rows, columns = coordinates(covered)
-    across, down = back[rows, columns].T
-    shift = -np.array([across.mean(), down.mean()])
-    # A turn changes the size along one axis, and coming nearer along both.
-    slopes = [
-        flow @ (offsets := places - places.mean()) / (offsets @ offsets + 1)
-        for flow, places in ((across, columns), (down, rows))
-    ]
-    return shift, float(1 - np.median([*slopes, 0]))
+def _zoom(back: Floats, covered: Mask) -> float:
+    """By what factor the object has grown. A turn changes its size along one axis only."""
+    inside, slopes = covered.view(np.uint8), []
+    for axis in range(2):
+        places, flow = _places(_SIZE)[..., axis], back[..., axis]
+        mean, deviation = (one.item() for one in cv2.meanStdDev(places, mask=inside))
+        slopes.append(cv2.mean(flow * (places - mean), inside)[0] / (deviation**2 + 0.1))
+    return 1 - sorted([*slopes, 0])[1]
+
+
+@cache
+def _places(size: Size) -> Floats:
+    """(height, width, 2): each pixel's own column and row."""
+    return np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size)))
 
 
 def _reduced(image: Pixels) -> Pixels:

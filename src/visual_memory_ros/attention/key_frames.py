@@ -16,10 +16,12 @@ from visual_memory_ros.attention.rectification import resample
 
 BREAK = 0.3
 """The surprise from which a frame may show another object."""
-JUMP, SLIGHT = 2.5, 0.07
+JUMP, SLIGHT = 2.5, 0.05
 """So may one with so many times the surprise that is usual for the object, and so much more."""
 DRIFT = 0.55
 """The sum of surprises from which a carried hypothesis is drawn anew."""
+AGREED, DISAGREED = 0.85, 0.6
+"""Overlaps of a key frame's hypothesis with the carried one, which leave all and none of `DRIFT`."""
 OLDEST = 0.6
 """Seconds that use up all of `DRIFT` by themselves."""
 PERIOD = 0.19
@@ -70,8 +72,8 @@ class KeyFrames:
         soon = eager or self._is_sudden or self.age >= PERIOD
         return soon and changed_share(self._thumbnail, self._at_key) > STIRRING
 
-    def take(self, is_first: bool) -> None:
-        """The present frame has been a key frame, and maybe the first to show its object."""
+    def take(self, agreement: float) -> None:
+        """The present frame has been a key frame, whose object overlaps the carried one so far."""
         self._key_at, self._at_key = self._seconds, self._thumbnail
-        # A close-up that is told the last mask is better than the first, which had only a search.
-        self._surprises = DRIFT if is_first else 0.0
+        # Each close-up is told the last mask, so one that has changed much is not yet the best.
+        self._surprises = DRIFT * max((AGREED - agreement) / (AGREED - DISAGREED), 0)

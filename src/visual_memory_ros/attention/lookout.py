@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from visual_memory_ros.arrays import Mask, Pixels
-from visual_memory_ros.attention.carrying import Carried, Carrier
+from visual_memory_ros.attention.carrying import Carrier
 from visual_memory_ros.attention.chosen import ChosenThing
 from visual_memory_ros.attention.depth.blobs import flat_blobs
 from visual_memory_ros.attention.depth.depth_map import DepthMap
 from visual_memory_ros.attention.depth.source import DepthSource
 from visual_memory_ros.attention.held.detection import Detection, Detector, without_robot
-from visual_memory_ros.attention.held.finder import GONE, HeldObjectFinder
+from visual_memory_ros.attention.held.finder import HeldObjectFinder
 from visual_memory_ros.attention.held.history import FrameHistory
 from visual_memory_ros.attention.key_frames import PERIOD, KeyFrames
 from visual_memory_ros.attention.parameters import AttentionParameters
@@ -44,7 +44,7 @@ class Lookout:
         self._held, self._unheld = HeldObjectFinder(parameters), UnheldThingFinder(parameters)
         self._key_frames, self._carrier = KeyFrames(), Carrier(eye)
         self._previous: Detection | None = None
-        self._insists = False
+        self._insists = self._insisted = False
 
     def look(
         self,
@@ -64,18 +64,21 @@ class Lookout:
             due = self._key_frames.is_due_after(carried.surprise)
         else:
             due = bool(previous) or self._key_frames.is_due(self._held.is_eager(seconds))
-        if due or self._insists or self._held.is_undecided or chosen:
-            sight = self._key_frame(frame, seconds, carried, tracked, chosen, body)
+        detection = without_robot(carried.detection, body) if carried else None
+        # The other methods, and a thing that was pointed out, learn from every frame.
+        if due or self._insists or self._held.is_undecided or chosen or self._method != "auto":
+            sight = self._key_frame(frame, seconds, detection, tracked, chosen, body)
         else:
-            detection = without_robot(carried.detection, body) if carried else None
             sight = Sight(detection, is_key=False, is_continuous=True)
+        self._insisted, self._insists = self._insists, False
         self._previous = sight.detection
         return sight
 
     def insist(self) -> None:
-        """Makes the next frame a key frame, with a search of the whole image."""
+        """Makes the next frame a key frame, and the first of such a run one with a search."""
         self._insists = True
-        self._held.search_soon()
+        if not self._insisted:
+            self._held.search_soon()
 
     def is_covered(self, last: Detection) -> bool:
         return self._held.is_beside_person(last)
@@ -84,7 +87,7 @@ class Lookout:
         self,
         frame: Frame,
         seconds: float,
-        carried: Carried | None,
+        carried: Detection | None,
         tracked: Detection | None,
         chosen: ChosenThing | None,
         robot: Patch | None,
@@ -96,7 +99,6 @@ class Lookout:
         self.history.add(
             detector.small, seconds, self._held.foreground(detector.small, self._whole)
         )
-        flows = carried is not None and not self._key_frames.is_break
         if self._method == "entropy":
             held, blob = None, _textured_thing(overview, robot)
         else:
@@ -108,11 +110,9 @@ class Lookout:
         if chosen and not chosen.is_over:
             held, outline = None, chosen.follow(detector.small, seconds)
         detection = detector.unheld(outline) if outline else held
-        self._key_frames.take(is_first=not (carried and carried.surprise < GONE))
-        self._insists = False
-        if not (flows and carried and detection):
-            return Sight(detection)
-        return Sight(detection, True, carried.detection.thing.overlap(detection.thing) > SAME_PLACE)
+        agreement = carried.thing.overlap(detection.thing) if carried and detection else 0.0
+        self._key_frames.take(agreement)
+        return Sight(detection, True, agreement > SAME_PLACE and not self._key_frames.is_break)
 
     def _unheld_thing(
         self,

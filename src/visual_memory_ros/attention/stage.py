@@ -58,9 +58,13 @@ class Attention:
             self._tracker.end()
         target, hidden = None, 0
         if sight.detection:
-            assignment = self._tracker.follow(
-                sight.detection, self._seconds, lookout.history.gains, sight.is_continuous
-            ) if sight.is_key else self._tracker.carry(sight.detection, self._seconds)
+            assignment = (
+                self._tracker.follow(
+                    sight.detection, self._seconds, lookout.history.gains, sight.is_continuous
+                )
+                if sight.is_key
+                else self._tracker.carry(sight.detection, self._seconds)
+            )
             if assignment.in_doubt:
                 lookout.insist()
             if chosen and not chosen.track_id:
@@ -88,5 +92,3 @@ class Attention:
             self._lookout = Lookout(Rectifier(frame.calibration, size), self._parameters)
             self._camera = camera
         return self._lookout
-
-

@@ -31,12 +31,14 @@ ABSENCE = 0.25
 EMPTY_FRAMES = 3
 """So many with neither a held object nor its hand end its track, however little time they take."""
 COMPARED = (1, 2, 4, 8)
-"""How many frames back those lie with which a new one is compared."""
+"""How many key frames back those lie with which a new one is compared."""
 KEY_VIEWS, KEY_VIEW_PERIOD = 24, 0.3
 """Older frames, so many seconds apart, that may still vouch for it."""
 CONFIRMING_FRAMES = 3
 ODDS_PER_SECOND = 3.0
 """What a swap's odds lose while the object is not seen, beyond a few dropped frames."""
+CONTINUITY = 2.0
+"""What they lose where optical flow leads from the frame before."""
 DROPPED = 0.2
 """Seconds."""
 
@@ -76,11 +78,11 @@ class _Track:
         self.gallery.extend(views)
         self.carried, self.doubted = None, []
 
-    def is_swap(self, jumps: list[Change]) -> bool:
+    def is_swap(self, jumps: list[Change], leeway: float = 0.0) -> bool:
         steps = [view.step for view in (*list(self.gallery)[-2:], *self.doubted) if view.step]
         unseen = self.doubted[0].seconds - self.last_sure.seconds
         allowance = ODDS_PER_SECOND * min(max(unseen - DROPPED, 0), COVER)
-        return swap_odds(jumps, steps) > allowance
+        return swap_odds(jumps, steps) > allowance + leeway
 
 
 class Tracker:
@@ -124,13 +126,13 @@ class Tracker:
             return self._begin([_Sighting(detection, look, seconds, None)])
         track.empty_frames = 0
         earlier = [track.gallery[-back] for back in COMPARED if back <= len(track.gallery)]
+        leeway = CONTINUITY if continuous and not track.doubted else 0.0
         jumps = [change_between(look, view.appearance) for view in earlier]
         step = change_between(look, track.doubted[-1].appearance) if track.doubted else None
         view = _Sighting(detection, look, seconds, step)
         track.doubted.append(view)
         older = (change_between(look, key.appearance) for key in reversed(track.key_views))
-        vouched = continuous and step is None
-        if vouched or not (track.is_swap(jumps) and all(track.is_swap([one]) for one in older)):
+        if not (track.is_swap(jumps, leeway) and all(track.is_swap([one]) for one in older)):
             track.accept([view._replace(step=step or jumps[0])])
             if not track.key_views or seconds - track.key_views[-1].seconds >= KEY_VIEW_PERIOD:
                 track.key_views.append(view)

@@ -63,7 +63,8 @@ class FigureGround:
             return probability > 0.5
         # Ground far from the object has colours that the outline never meets.
         beside = outside & grow(inside, NEAR_GROUND)
-        self._model.fit(maps.planes, inside, beside if beside.any() else outside, STEPS)
+        steps = STEPS // 2 if self._model.is_trained else STEPS
+        self._model.fit(maps.planes, inside, beside if beside.any() else outside, steps)
         bounded = np.clip(probability, 0.01, 0.99)
         prior = np.log(bounded / (1 - bounded)) * np.float32(PRIOR_WEIGHT)
         margins = self._model.margins(maps.planes, np.abs(prior) < 1.5)

@@ -30,7 +30,7 @@ class Glvq:
         self._prototypes = np.zeros((MAPS, count), np.float32)
         self._relevances = np.zeros((MAPS, MAPS, count), np.float32)
         self._wins = np.zeros(count, np.int64)
-        self._trained = False
+        self.is_trained = False
 
     def fit(self, maps: Floats, inside: Mask, outside: Mask, steps: int) -> None:
         """Trains on `steps` pixels, drawn in turn from two masks, neither of them empty."""
@@ -41,11 +41,11 @@ class Glvq:
             members = np.flatnonzero(mask)
             drawn = order[side::2] = members[self._rng.integers(len(members), size=steps // 2)]
             idle = np.argsort(self._wins[side * half : (side + 1) * half], kind="stable")
-            fresh = side * half + (idle[:RENEWED] if self._trained else idle)
+            fresh = side * half + (idle[:RENEWED] if self.is_trained else idle)
             self._prototypes[:, fresh] = pixels[:, drawn[-len(fresh) :]]
             self._relevances[:, :, fresh] = np.eye(MAPS)[:, :, None] / np.sqrt(MAPS)
         self._wins = _train(pixels, order, self._prototypes, self._relevances)
-        self._trained = True
+        self.is_trained = True
 
     def margins(self, maps: Floats, wanted: Mask) -> Floats:
         """The relative distance of `wanted` pixels, from -1 (outside) to 1 (inside); else 0."""

@@ -7,9 +7,10 @@ one only if it recurs, and a long showing outlasts a few misses.
 """
 
 import math
+from collections.abc import Callable
+from functools import cache, partial
 
 from visual_memory_ros.arrays import Mask, Pixels
-from visual_memory_ros.attention.carrying import Carried
 from visual_memory_ros.attention.held.detection import Candidate, Detection, Detector
 from visual_memory_ros.attention.held.history import STIRRING, changed_share
 from visual_memory_ros.attention.parameters import AttentionParameters
@@ -21,8 +22,6 @@ SEARCH_PERIOD = 0.25
 """Seconds between searches while an object is followed."""
 SURE_PERIOD, SURE_GAIN = 1.2, 0.3
 """The same after a search that added so much to the sum, as long as the close-ups are sure too."""
-GONE = 0.6
-"""The surprise of the optical flow from which the search goes before the close-up."""
 DOUBTFUL = 0.6
 """The certainty above which a search adds to the sum, and below which it takes from it."""
 ENOUGH, ESTABLISHED, MOST = 0.35, 0.7, 3.0
@@ -60,24 +59,21 @@ class HeldObjectFinder:
         """Whether an object has just been lost, or may be about to come."""
         return self._sum > 0 and seconds - max(self._last_at, self._risen_at) <= REMEMBERED
 
-    def find(self, detector: Detector, seconds: float, carried: Carried | None) -> Detection | None:
-        """In a key frame. `carried` is what optical flow has brought there from the frame before."""
+    def find(
+        self, detector: Detector, seconds: float, carried: Detection | None
+    ) -> Detection | None:
+        """In a key frame. `carried` is what optical flow has brought from the frame before."""
         last = self._last if seconds - self._last_at <= REMEMBERED else None
-        followed = bool(last and carried and carried.detection.held)
-        if followed and carried:
-            last = carried.detection
-        since_search = seconds - self._searched_at
-        period = SURE_PERIOD if self._gain >= SURE_GAIN else SEARCH_PERIOD
-        due = since_search >= period or (self._sum < ESTABLISHED and self._gain < SURE_GAIN)
-        found = None
-        if last and carried and followed and carried.surprise < GONE and not due:
-            found = self._follow(detector, last, [], seconds)
-            if found and found.confidence >= FOUND and found.has_hand:
-                self._add(self._gain * (seconds - self._last_at) / SEARCH_PERIOD * (self._gain > 0))
-            elif since_search >= SEARCH_PERIOD:
-                self.search_soon()
-        if found is None and (last or self._gain > 0 or self._has_changed(detector, since_search)):
-            found = self._search(detector, last, seconds)
+        followed = bool(last and carried and carried.held)
+        last = carried if followed else last
+        follow = cache(partial(self._follow, detector, last, seconds=seconds))
+        found = follow() if followed and not self._is_search_due(seconds) else None
+        if found and (found.confidence < FOUND or not found.has_hand):
+            self._gain = min(self._gain, SURE_GAIN / 2)
+        elif found and self._gain >= SURE_GAIN:  # The searches that are spared would have added.
+            self._add(self._gain * (seconds - self._last_at) / SEARCH_PERIOD)
+        if found is None and (last or self._gain > 0 or self._has_changed(detector, seconds)):
+            found = self._search(detector, last, follow, seconds)
         if found:
             extent = max(found.bounds[2:])
             # Quick to grow, so that the object is never cut, and slow to shrink.
@@ -90,12 +86,15 @@ class HeldObjectFinder:
         return found
 
     def search_soon(self) -> None:
-        """In the next frame: a close-up alone may go on drawing a thing that has gone."""
-        self._searched_at -= SURE_PERIOD
+        """Unless the last key frame had one: a close-up may go on drawing a thing that has gone."""
+        if self._searched_at < self._last_at:
+            self._searched_at -= SURE_PERIOD
 
     def is_beside_person(self, last: Detection) -> bool:
         """Whether the latest search saw a person at or beside the place of `last`."""
-        return self.people is not None and self.people.within(last.thing.box, (16, 16)).mean() > 0.05
+        return (
+            self.people is not None and self.people.within(last.thing.box, (16, 16)).mean() > 0.05
+        )
 
     def foreground(self, small: Pixels, whole: Box) -> Mask | None:
         """Where people and the held object were last seen, at the size of `small`."""
@@ -106,44 +105,54 @@ class HeldObjectFinder:
             mask |= self._last.thing.mask_within(whole, size_of(small))
         return grow(mask, 4)
 
+    def _is_search_due(self, seconds: float) -> bool:
+        if self._gain >= SURE_GAIN:
+            return seconds - self._searched_at >= SURE_PERIOD
+        return seconds - self._searched_at >= SEARCH_PERIOD or self._sum < ESTABLISHED
+
     def _search(
-        self, detector: Detector, last: Detection | None, seconds: float
+        self,
+        detector: Detector,
+        last: Detection | None,
+        follow: Callable[[], Detection | None],
+        seconds: float,
     ) -> Detection | None:
+        """`follow` gives the close-up of `last` that is told nothing of the search."""
         elapsed = seconds - self._searched_at
         self._searched_at, self._searched = seconds, detector.small
         self.people = Patch(detector.search.person, detector.whole)
         candidates = detector.candidates()
-        certainty = max((one.certainty for one in candidates), default=0.0)
-        gain = self._gain = certainty - DOUBTFUL
-        if elapsed > REMEMBERED and not last:
+        gain = self._gain = max((one.certainty for one in candidates), default=0.0) - DOUBTFUL
+        if not last and elapsed > REMEMBERED:
             self._sum = 0.0
         if gain > 0 and self._sum == 0:
             self._risen_at = seconds
-        if gain < 0 and last and not self.is_beside_person(last):
-            self._sum = 0.0
-        elif gain < 0 and last and self._sum >= ESTABLISHED:
-            # A thing may be too thin for the search. A close-up with no prior can still vouch.
-            close = detector.close_up(detector.window_for(last.bounds), [])
-            vouched = close.confidence >= FOUND and close.has_hand
-            gain *= min(elapsed / SEARCH_PERIOD, 1) * (VOUCHED_LOSS if vouched else 1)
-        self._add(gain)
         found = None
-        if last and self._sum > 0:
+        if last and gain < 0 and not self.is_beside_person(last):
+            self._sum = 0.0
+        elif last and (self._sum + gain > 0 or self._sum >= ESTABLISHED):
             same = [one for one in candidates if _intersect(one.place.bounds(), last.bounds)][:1]
-            if found := self._follow(detector, last, same, seconds):
+            found = (
+                self._follow(detector, last, same[0].place, seconds=seconds) if same else follow()
+            )
+            if gain < 0 and self._sum >= ESTABLISHED:
+                vouched = found and _is_seen_unaided(detector, last)
+                gain *= min(elapsed / SEARCH_PERIOD, 1) * (VOUCHED_LOSS if vouched else 1)
+            if found:
                 least = RIVAL_LEAD * sum(one.mass for one in same)
                 candidates = [one for one in candidates[:1] if one.mass > least]
+        self._add(gain)
         for candidate in candidates[:2] if self._sum >= ENOUGH else []:
             if candidate.certainty > DOUBTFUL + (ENOUGH if found else 0):
                 new = detector.look_at(candidate.place)
                 if new.confidence >= FOUND and new.has_hand and self._is_in_range(new):
                     return new
-        return found
+        return found if self._sum > 0 else None
 
     def _follow(
-        self, detector: Detector, last: Detection, searched: list[Candidate], seconds: float
+        self, detector: Detector, last: Detection | None, *places: Patch, seconds: float
     ) -> Detection | None:
-        places = [one.place for one in searched]
+        assert last is not None
         bounds = enclosing(last.bounds, places[0].bounds()) if places else last.bounds
         side = max(*bounds[2:], self._extent)
         window = detector.window_for(square_at(centre_of(bounds), side, detector.whole[2:]))
@@ -159,10 +168,16 @@ class HeldObjectFinder:
     def _add(self, gain: float) -> None:
         self._sum = min(max(self._sum + gain, 0), MOST)
 
-    def _has_changed(self, detector: Detector, since_search: float) -> bool:
-        if self._searched is None or since_search >= SURE_PERIOD:
+    def _has_changed(self, detector: Detector, seconds: float) -> bool:
+        if self._searched is None or seconds - self._searched_at >= SURE_PERIOD:
             return True
         return changed_share(detector.small, self._searched) > STIRRING
+
+
+def _is_seen_unaided(detector: Detector, last: Detection) -> bool:
+    """A thing may be too thin for the search. A close-up with no prior can still vouch for it."""
+    close = detector.close_up(detector.window_for(last.bounds), [])
+    return close.confidence >= FOUND and close.has_hand
 
 
 def _intersect(one: Box, other: Box) -> bool:

@@ -21,7 +21,7 @@ JUMP, SLIGHT = 2.5, 0.05
 DRIFT = 0.55
 """The sum of surprises from which a carried hypothesis is drawn anew."""
 AGREED, DISAGREED = 0.85, 0.6
-"""Overlaps of a key frame's hypothesis with the carried one, which leave all and none of `DRIFT`."""
+"""Overlaps of a key frame's hypothesis with the carried one, which leave all or no `DRIFT`."""
 OLDEST = 0.6
 """Seconds that use up all of `DRIFT` by themselves."""
 PERIOD = 0.19

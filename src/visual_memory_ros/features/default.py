@@ -6,22 +6,19 @@ layout and the final embedding), and a histogram of oriented gradients.
 
 from functools import cache
 
-import cv2
 import numpy as np
 
 from visual_memory_ros.arrays import Floats, Pixels
 from visual_memory_ros.features.chroma import chroma_histograms
 from visual_memory_ros.features.embedding import MobileNet
 from visual_memory_ros.features.layout import edges, layout
-from visual_memory_ros.features.view import View, resized
+from visual_memory_ros.features.view import View, on_backdrop, resized
 from visual_memory_ros.profiles.extractors import MobileNetFeatures
 from visual_memory_ros.vectors import unit_length
 
 REVISION = 2
 """Raise this with every change to the vector, and train the priors again."""
 COLOUR_SIDE = 40
-BACKDROP = (104, 116, 124)
-"""ImageNet's mean colour in BGR, which becomes 0 in the network's normalised input."""
 
 
 class DefaultExtractor:
@@ -34,7 +31,7 @@ class DefaultExtractor:
 
     def features(self, view: View) -> Floats:
         """(3470,) In the layout of `profiles.DEFAULT`."""
-        image, cover = _on_backdrop(view)
+        image, cover = on_backdrop(view)
         middle, middle_cover = (_middle(each, self._central_share) for each in (image, cover))
         responses = self._network.run(image, middle)
         texture = _energies(responses.texture, cover) + _energies(responses.detail, middle_cover)
@@ -49,16 +46,6 @@ class DefaultExtractor:
             0.3 * edges(view),
         )
         return np.concatenate(blocks, dtype=np.float32)
-
-
-def _on_backdrop(view: View) -> tuple[Pixels, Pixels]:
-    """The image, and how far each pixel is foreground, from 0 to 255."""
-    if view.mask is None:
-        return view.image, np.full(view.image.shape[:2], 255, np.uint8)
-    cover = view.mask.view(np.uint8) * np.uint8(255)
-    image = view.image.copy()
-    cv2.add(image, (*BACKDROP, 0), image, mask=~cover)
-    return image, cover
 
 
 def _middle(image: Pixels, share: float) -> Pixels:

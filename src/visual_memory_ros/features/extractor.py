@@ -23,7 +23,10 @@ class Extractor:
 
     def extract(self, bgr: Pixels, mask: Mask | None = None) -> Floats:
         """(profile.size,) from the pixels under the mask; without one, from the whole image."""
-        return self._extractor.features(make_view(bgr, mask))
+        return self.features(make_view(bgr, mask))
+
+    def features(self, view: View) -> Floats:
+        return self._extractor.features(view)
 
 
 def _load(profile: Profile) -> _ProfileExtractor:

@@ -12,6 +12,8 @@ VIEW_SIDE = 192
 """A view's longer side is at most this many pixels."""
 MIN_IMAGE_SIDE = 8
 MAX_IMAGE_SIDE = 16_384
+BACKDROP = (104, 116, 124)
+"""ImageNet's mean colour in BGR, which becomes 0 in a network's normalised input."""
 
 
 class ImageError(VisualMemoryError):
@@ -37,6 +39,16 @@ def make_view(bgr: Pixels, mask: Mask | None = None) -> View:
     if mask is not None:
         bgr, mask = _cropped(bgr, mask)
     return _as_view(bgr, mask)
+
+
+def on_backdrop(view: View) -> tuple[Pixels, Pixels]:
+    """The image, and how far each pixel is foreground, from 0 to 255."""
+    if view.mask is None:
+        return view.image, np.full(view.image.shape[:2], 255, np.uint8)
+    cover = view.mask.view(np.uint8) * np.uint8(255)
+    image = view.image.copy()
+    cv2.add(image, (*BACKDROP, 0), image, mask=~cover)
+    return image, cover
 
 
 def check_image(bgr: Pixels) -> None:

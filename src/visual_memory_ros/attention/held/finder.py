@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from visual_memory_ros.arrays import Mask, Pixels
-from visual_memory_ros.attention.held.detection import Candidate, Detection, Detector
+from visual_memory_ros.attention.held.detection import Detection, Detector
 from visual_memory_ros.attention.held.history import STIRRING, changed_share
 from visual_memory_ros.attention.parameters import AttentionParameters
 from visual_memory_ros.attention.patch import Patch, centre_of, enclosing, square_at

@@ -19,14 +19,14 @@ from visual_memory_ros import VisualMemory
 from visual_memory_ros.camera.photos import labelled_photos, list_photos, read_photo
 from visual_memory_ros.search.finder import Finder
 from visual_memory_ros.search.frames import FrameSearch
-from visual_memory_ros.search.photos import photos_to_search, read_scene
+from visual_memory_ros.search.photos import DEPTH, read_scene
 from visual_memory_ros.simulation.head import Head
 from visual_memory_ros.simulation.portrait import portrait
 from visual_memory_ros.simulation.presenter import Presenter
 from visual_memory_ros.simulation.scene import together
 from visual_memory_ros.simulation.simulator import Simulator, head_rotation, true_mask
 from visual_memory_ros.simulation.things import solid
-from visual_memory_ros.tutor.photo_lessons import views_to_teach
+from visual_memory_ros.tutor.photo_lessons import photos_among, views_to_teach
 
 
 def box_overlap(one, other):
@@ -42,7 +42,7 @@ def scenes(data):
             *read_scene(photo, None, print),
             json.loads(photo.with_suffix(".json").read_text())["objects"],
         )
-        for photo in photos_to_search([data / "real" / "scenes"])
+        for photo in photos_among([data / "real" / "scenes"], print, (DEPTH,))
     ]
 
 

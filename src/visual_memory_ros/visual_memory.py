@@ -153,7 +153,7 @@ class VisualMemory:
         check_image(bgr)
         metres = depth_map(depth, intrinsics, bgr)
         things = Finder(self.extractor, self.core.sightings).find(bgr, _words(label))
-        return [located(thing, metres) for thing in things] if metres else things
+        return located(things, metres)
 
     def mask_of(self, bgr: Pixels, box: tuple[int, int, int, int]) -> Mask:
         """That of the thing in a box (x, y, width, height), for `teach` and `recognize`."""

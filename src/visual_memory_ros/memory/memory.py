@@ -237,7 +237,7 @@ class Memory:
 
     def keep_ready(self) -> None:
         """From now on each write rebuilds the `Recall` at once, so that no frame waits for that."""
-        self.recall()
+        self.recall().prepare()
         self._always_ready = True
 
     def retune(self, parameters: MemoryParameters) -> None:
@@ -251,7 +251,10 @@ class Memory:
             self._recall = self._new_recall()
 
     def _new_recall(self) -> Recall:
-        return Recall(self._store, self._recall, self.parameters.boldness)
+        recall = Recall(self._store, self._recall, self.parameters.boldness)
+        if self._always_ready:
+            recall.prepare()
+        return recall
 
     def recall(self) -> Recall:
         if self._always_ready and self._recall:

@@ -45,6 +45,11 @@ class Recall:
         self._clutter: ClutterMatcher | None = previous._clutter if previous else None
         """Made at the first search. Until then an earlier one, whose work that takes over."""
         self._has_searched = False
+        self._last_query: tuple[tuple[str, ...], Query] | None = None
+
+    def prepare(self) -> None:
+        """Does now what the first answer would otherwise have to."""
+        self.answer(np.zeros(self._sources[0].size, np.float32), Evidence())
 
     def answer(self, vector: Floats, evidence: Evidence, has_colour: bool = True) -> Answer:
         """Adds a view to the evidence, and answers from all of that."""
@@ -71,7 +76,7 @@ class Recall:
 
     def sightings(self, vectors: Floats, cues: Floats, labels: Sequence[str]) -> list[Sighting]:
         """For the outlines of an image, with the labels that must all hold of a result."""
-        query, sightings = Query(self.catalogue, self._categories.vocabulary, labels), []
+        query, sightings = self._query(tuple(labels)), []
         if self._clutter is None or not self._has_searched:
             self._clutter, self._has_searched = ClutterMatcher(*self._sources, self._clutter), True
         rankings = self._clutter.rankings(vectors, cues, self._boldness, query.has_name)
@@ -88,6 +93,13 @@ class Recall:
                 Sighting(name, score, present, query.fit(looks), query.wants(name, looks))
             )
         return sightings
+
+    def _query(self, labels: tuple[str, ...]) -> Query:
+        """A search asks twice for each image, and mostly for the same in the next."""
+        if (last := self._last_query) is None or last[0] != labels:
+            query = Query(self.catalogue, self._categories.vocabulary, labels)
+            last = self._last_query = labels, query
+        return last[1]
 
     def name_of(self, vectors: Iterable[Floats]) -> str:
         """What these views of one object are known as, or the empty string."""

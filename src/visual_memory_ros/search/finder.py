@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.special import expit, logit
 
 from visual_memory_ros.arrays import Floats, Pixels
 from visual_memory_ros.attention.rectification import size_of
 from visual_memory_ros.features.extractor import Extractor
 from visual_memory_ros.features.view import check_image, resized
 from visual_memory_ros.memory.answer import KNOWN
+from visual_memory_ros.memory.learning.logistic import sigmoid
 from visual_memory_ros.memory.sighting import Sighting
 from visual_memory_ros.search.candidates import GRID, Candidate, candidates_in
 from visual_memory_ros.search.found import Found
@@ -40,7 +40,7 @@ class _Judged(NamedTuple):
 
     @property
     def fit(self) -> float:
-        return min(self.sighting.fit, float(expit(15 * (self.candidate.quality - WHOLE_THING))))
+        return min(self.sighting.fit, float(sigmoid(15 * (self.candidate.quality - WHOLE_THING))))
 
     @property
     def score(self) -> float:
@@ -113,7 +113,8 @@ def _is_part(one: _Judged, kept: _Judged) -> bool:
     if one.name != kept.name or not one.name:
         return shared > 0.5
     is_sliver = one.candidate.quality < WHOLE_THING and one.candidate.touches(kept.candidate)
-    odds, its_odds = logit([one.sighting.score, min(kept.sighting.score, 0.9999)])
+    scores = np.minimum([one.sighting.score, kept.sighting.score], 0.9999)
+    odds, its_odds = np.log(scores / (1 - scores))
     return bool(shared > 0.2 or is_sliver or odds < TWIN * its_odds)
 
 

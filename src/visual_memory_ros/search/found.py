@@ -1,6 +1,8 @@
 """A result of a search."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 from visual_memory_ros.arrays import Floats, Mask
 
@@ -24,3 +26,16 @@ class Found:
     """Of those axes, as a quaternion: x, y, z and w. On a table, the third points up."""
     points: Floats | None = None
     """(n, 3) of its visible surface."""
+
+
+class _Labelled(Protocol):
+    @property
+    def name(self) -> str | None: ...
+
+    @property
+    def categories(self) -> Sequence[str]: ...
+
+
+def words_for(found: _Labelled) -> str:
+    """What a result, or its message, is called."""
+    return found.name or " ".join(found.categories)

@@ -30,4 +30,4 @@ class FrameSearch:
         image = self._eye.whole(frame.image)
         things = finder.find(image, labels)
         depth = self._depth.depth(frame, self._eye.overview(frame.image)) if things else None
-        return image, [located(thing, depth) for thing in things] if depth else things
+        return image, located(things, depth)

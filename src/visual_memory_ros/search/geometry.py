@@ -62,15 +62,21 @@ def depth_map(
     return DepthMap(metres, Pinhole(*lens.tolist()).resized(size_of(bgr), size_of(depth)))
 
 
-def located(found: Found, depth: DepthMap) -> Found:
+def located(things: list[Found], depth: DepthMap | None) -> list[Found]:
+    """Each with its place, size and points, where it has depth."""
+    return [_located(found, depth) for found in things] if depth else things
+
+
+def _located(found: Found, depth: DepthMap) -> Found:
     """A camera sees one side. The other is taken to mirror it through the centre."""
     cover = cv2.resize(
         found.mask.view(np.uint8), size_of(depth.metres), None, 0, 0, cv2.INTER_NEAREST
     )
     mask = cover.view(np.bool_)
-    if (points := _own_points(mask, depth)) is None:
+    radii = inner_radii(mask)[mask]
+    if (points := _own_points(mask, float(radii.max(initial=0)), depth)) is None:
         return found
-    centre = _centre(mask, points, depth.pinhole)
+    centre = _centre(mask, float(radii.mean()), points, depth.pinhole)
     offsets = np.r_[points - centre, centre - points]
     axes = _axes(offsets, _up(mask, depth))
     size = 2 * np.percentile(offsets @ axes, 100 - TRIMMED, axis=0)
@@ -93,9 +99,8 @@ def _with(
     return replace(found, **pose, size=size, points=points.astype(np.float32))  # type: ignore[arg-type]
 
 
-def _own_points(mask: Mask, depth: DepthMap) -> Reals | None:
+def _own_points(mask: Mask, radius: float, depth: DepthMap) -> Reals | None:
     """Without the rim, whose depth may be that of the ground or of a neighbour."""
-    radius = float(inner_radii(mask).max())
     inner = shrink(mask, max(1, round(0.12 * radius)))
     rows, columns = coordinates(inner & (depth.metres > 0))
     if len(rows) < max(LEAST_POINTS, LEAST_KNOWN * np.count_nonzero(inner)):
@@ -107,11 +112,11 @@ def _own_points(mask: Mask, depth: DepthMap) -> Reals | None:
     return np.asarray(points[np.abs(points[:, 2] - middle) <= reach])
 
 
-def _centre(mask: Mask, points: Reals, lens: Pinhole) -> Reals:
+def _centre(mask: Mask, mean_radius: float, points: Reals, lens: Pinhole) -> Reals:
     rows, columns = coordinates(mask)
     middle = [(float(one.min()) + one.max() + one.mean()) / 3 for one in (columns, rows)]
     front = points[:, 2].mean()
-    behind = THICKNESS * inner_radii(mask)[mask].mean() * front / lens.fx
+    behind = THICKNESS * mean_radius * front / lens.fx
     z = min(front + behind, np.percentile(points[:, 2], 100 - TRIMMED))
     return np.asarray(z * np.array([*lens.ray(*middle), 1]))
 

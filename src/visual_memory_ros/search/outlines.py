@@ -11,7 +11,8 @@ from visual_memory_ros.attention.held.network import input_size
 from visual_memory_ros.attention.patch import Patch
 from visual_memory_ros.attention.rectification import Box, resample
 from visual_memory_ros.inference import one_thread_session, planes_of
-from visual_memory_ros.morphology import grow, label_parts
+from visual_memory_ros.memory.learning.logistic import sigmoid
+from visual_memory_ros.morphology import grow, main_parts
 
 WEIGHTS = Path(__file__).parent / "things.onnx"
 LOOKS = 256 * 192, 160 * 128
@@ -40,7 +41,7 @@ def outlines_in(bgr: Pixels, window: Box, pixels: int, most: int) -> list[Outlin
     small = resample(bgr[y : y + height, x : x + width], input_size((width, height), pixels))
     outputs = one_thread_session(str(WEIGHTS)).run(None, {"image": planes_of(small)})
     planes, filters, logits = (output[0] for output in outputs)
-    quality = _sigmoid(logits.ravel())
+    quality = sigmoid(logits.ravel())
     seeds = np.argsort(-quality)[:SEEDS]
     seeds = seeds[quality[seeds] > LEAST_QUALITY]
     filters, quality = filters.reshape(len(filters), -1).T[seeds], quality[seeds]
@@ -52,20 +53,13 @@ def outlines_in(bgr: Pixels, window: Box, pixels: int, most: int) -> list[Outlin
     while left.any() and len(outlines) < most:
         best = int(left.argmax())
         weights = alike[best] * quality**2
-        probability = _sigmoid(np.tensordot(weights @ filters / weights.sum(), planes, 1))
+        probability = sigmoid(np.tensordot(weights @ filters / weights.sum(), planes, 1))
         if (probability > 0.5).any():
             outlines.append(Outline(Patch(_main_piece(probability), window), float(quality[best])))
         left &= ~alike[best]
     return outlines
 
 
-def _sigmoid(logits: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2), np.float32)
-
-
 def _main_piece(probability: Floats) -> Floats:
     """Without stray bits, but with the parts of a thing that another one cuts in two."""
-    likely = probability > 0.5
-    count, labels = label_parts(likely)
-    areas = np.bincount(labels[likely], minlength=count)
-    return np.asarray(probability * grow((areas >= 0.2 * areas.max())[labels], 1), np.float32)
+    return np.asarray(probability * grow(main_parts(probability > 0.5, 0.2), 1), np.float32)

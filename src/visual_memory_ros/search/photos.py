@@ -10,20 +10,13 @@ import numpy as np
 
 from visual_memory_ros.arrays import Floats, Pixels
 from visual_memory_ros.camera.errors import PhotoError
-from visual_memory_ros.camera.photos import list_photos, read_photo
+from visual_memory_ros.camera.photos import read_photo
 from visual_memory_ros.caption import draw_caption
-from visual_memory_ros.search.found import Found
+from visual_memory_ros.search.found import Found, words_for
 
 DEPTH, PICTURE = ".depth.png", ".found.jpg"
+"""How the names of depth images and of results end. Neither is searched."""
 COLOURS = (90, 220, 90), (255, 200, 80), (40, 170, 255), (230, 140, 255), (80, 240, 240)
-
-
-def photos_to_search(paths: Sequence[Path]) -> list[Path]:
-    """Without depth images and earlier results, which `*.png` or a folder would bring along."""
-    every = (photo for path in paths for photo in (list_photos(path) if path.is_dir() else [path]))
-    if photos := [one for one in every if not one.name.lower().endswith((DEPTH, PICTURE))]:
-        return photos
-    raise PhotoError(f"{paths[0]} holds no photos to search; give JPEG or PNG files")
 
 
 def read_scene(
@@ -59,8 +52,7 @@ def write_picture(
         )
         cv2.drawContours(picture, outlines, -1, colour, line, cv2.LINE_AA)
         cv2.rectangle(picture, (x, y), (x + width - 1, y + height - 1), colour, line // 2)
-        words = thing.name or " ".join(thing.categories)
-        draw_caption(picture, f"{words} {thing.score:.2f}", (x, y), colour)
+        draw_caption(picture, f"{words_for(thing)} {thing.score:.2f}", (x, y), colour)
     files = (folder / f"{stem}{f'-{n}' * (n > 1)}{PICTURE}" for n in count(1))
     file = next(one for one in files if one not in taken)
     folder.mkdir(parents=True, exist_ok=True)

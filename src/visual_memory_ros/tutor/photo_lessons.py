@@ -12,7 +12,7 @@ from visual_memory_ros.arrays import Mask, Pixels
 from visual_memory_ros.camera.calibration import Warn
 from visual_memory_ros.camera.capture import VIDEO_SUFFIXES
 from visual_memory_ros.camera.errors import PhotoError
-from visual_memory_ros.camera.photos import labelled_photos, read_photo
+from visual_memory_ros.camera.photos import labelled_photos, list_photos, read_photo
 from visual_memory_ros.camera.video import is_video
 from visual_memory_ros.errors import VisualMemoryError
 from visual_memory_ros.memory.answer import Answer
@@ -70,6 +70,14 @@ def check_categories(lessons: Iterable[PhotoLesson], memory: Memory | None = Non
     known = set(map(label_key, memory.categories)) if memory else set()
     if new := {label_key(memory.spelling(word) if memory else word) for word in words} - known:
         check_category_count(len(known | new))
+
+
+def photos_among(paths: Sequence[Path], warn: Warn, but: tuple[str, ...] = ()) -> list[Path]:
+    """The files, and the photos in the folders, but for those whose names end in `but`."""
+    listed = (list_photos(path, warn=warn) if path.is_dir() else [path] for path in paths)
+    if photos := [one for some in listed for one in some if not one.name.lower().endswith(but)]:
+        return photos
+    raise PhotoError(f"{paths[0]} holds no photos; give JPEG or PNG files")
 
 
 def views_to_teach(path: Path) -> list[MaskedImage]:

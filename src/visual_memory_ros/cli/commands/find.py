@@ -51,11 +51,14 @@ def command(
     """
     reduce_garbage_collection()
     from visual_memory_ros.memory.sighting import wanted_labels
-    from visual_memory_ros.search.photos import photos_to_search, read_scene, write_picture
-    from visual_memory_ros.tutor.photo_lessons import each_usable
+    from visual_memory_ros.search.photos import DEPTH, PICTURE, read_scene, write_picture
+    from visual_memory_ros.tutor.photo_lessons import each_usable, photos_among
     from visual_memory_ros.visual_memory import VisualMemory
 
-    photos, searched = photos_to_search(images), 0
+    photos = photos_among(
+        images, lambda line: say(f"Warning: {printable(line)}", True), (DEPTH, PICTURE)
+    )
+    searched = 0
     pictures: set[Path] = set()
 
     def found_in(photo: Path) -> list["Found"]:

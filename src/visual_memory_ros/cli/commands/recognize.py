@@ -28,15 +28,10 @@ def command(images: tuple[Path, ...], memory: Path, as_json: bool) -> None:
     reduce_garbage_collection()
     from tqdm import tqdm
 
-    from visual_memory_ros.camera.errors import PhotoError
-    from visual_memory_ros.camera.photos import list_photos
-    from visual_memory_ros.tutor.photo_lessons import each_usable, photo_answer
+    from visual_memory_ros.tutor.photo_lessons import each_usable, photo_answer, photos_among
     from visual_memory_ros.visual_memory import VisualMemory
 
-    listed = partial(list_photos, warn=lambda line: say(f"Warning: {printable(line)}", True))
-    photos = [photo for path in images for photo in (listed(path) if path.is_dir() else [path])]
-    if not photos:
-        raise PhotoError(f"{images[0]} holds no photos; give JPEG or PNG files")
+    photos = photos_among(images, lambda line: say(f"Warning: {printable(line)}", True))
     answered = 0
     with (
         VisualMemory.copy_of(memory) as known,

@@ -5,19 +5,19 @@ The metric is the prior's, whitened once more by how such outlines vary, as in e
 """
 
 import math
-from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file, save
-from scipy.special import expit
 
 from visual_memory_ros.arrays import Floats
 from visual_memory_ros.memory.learning.examples import Examples
+from visual_memory_ros.memory.learning.logistic import sigmoid
 from visual_memory_ros.memory.learning.metric import Metric, arrays_of, whitenings_of
 from visual_memory_ros.memory.learning.snapshot import Snapshot
+from visual_memory_ros.memory.objects.gallery import Gallery, part_sources
 from visual_memory_ros.memory.objects.prior import FOLDER, shipped_prior
 from visual_memory_ros.memory.objects.snapshot_parts import class_parts
 from visual_memory_ros.profiles import Profile
@@ -70,32 +70,18 @@ class ClutterMatcher:
         previous: "ClutterMatcher | None" = None,
     ) -> None:
         self._prior, self._columns = shipped_clutter_prior(profile.name), profile.objects.columns
-        self._parts = class_parts(snapshot)  # Kept, so that no other part gets one's `id`.
-        sources: dict[Hashable, tuple[int, Floats]] = {
-            (class_id, id(part)): (class_id, part["prototypes"])
-            for class_id, part in self._parts.items()
-        }
+        sources = part_sources(class_parts(snapshot))
         classes = np.where(fresh.counted, 0, fresh.classes)
         for class_id in set(classes.tolist()) - {0}:
             own = classes == class_id
-            views = [fresh.vectors[row][self._columns] for row in np.flatnonzero(own).tolist()]
-            mean = np.array([np.mean(views, axis=0)], np.float32)
-            sources[class_id, fresh.ids[own].tobytes()] = class_id, mean
-        self._points: dict[Hashable, Floats] = self._points_of(
-            sources, previous._points if previous else {}
+            mean = fresh.matrix(self._columns, np.flatnonzero(own)).mean(axis=0, keepdims=True)
+            sources[class_id, fresh.ids[own].tobytes()] = None, class_id, mean
+        self._gallery: Gallery = Gallery(
+            self._prior.metric, sources, previous._gallery if previous else None
         )
-        self._owners = [sources[key][0] for key, points in self._points.items() for _ in points]
-        self._rows = np.concatenate([*self._points.values()]) if sources else None
-
-    def _points_of(
-        self, sources: Mapping[Hashable, tuple[int, Floats]], known: Mapping[Hashable, Floats]
-    ) -> dict[Hashable, Floats]:
-        points = {key: known[key] for key in sources if key in known}
-        if missing := {key: rows for key, (_, rows) in sources.items() if key not in known}:
-            made = self._prior.metric.points(np.concatenate([*missing.values()], dtype=np.float32))
-            ends = np.cumsum([len(rows) for rows in missing.values()])
-            points |= zip(missing, map(np.copy, np.split(made, ends[:-1])), strict=True)
-        return points
+        entries = self._gallery.entries.values()
+        self._owners = [entry.class_id for entry in entries for _ in entry.points]
+        self._rows = np.concatenate([entry.points for entry in entries]) if entries else None
 
     def rankings(
         self, vectors: Floats, cues: Floats, boldness: float, one_name: bool
@@ -110,7 +96,7 @@ class ClutterMatcher:
         similarities = self._prior.metric.points(vectors[:, self._columns]) @ self._rows.T
         leads = similarities + (cues @ self._prior.cue_weights)[:, None] - needed
         rankings = []
-        for scores in expit(leads.astype(np.float64) / SCORE_WIDTH):
+        for scores in sigmoid(leads.astype(np.float64) / SCORE_WIDTH):
             best: dict[int, float] = {}
             for row in np.argsort(-scores)[: 4 * RANKED]:
                 best.setdefault(self._owners[row], float(scores[row]))

@@ -7,10 +7,10 @@ track, and `open_set` turns them into scores.
 from collections import deque
 
 import numpy as np
-from scipy.special import expit
 
 from visual_memory_ros.arrays import Floats
 from visual_memory_ros.memory.learning.examples import Examples
+from visual_memory_ros.memory.learning.logistic import sigmoid
 from visual_memory_ros.memory.learning.snapshot import Snapshot
 from visual_memory_ros.memory.objects.gallery import Gallery, part_sources
 from visual_memory_ros.memory.objects.open_set import Cues
@@ -55,6 +55,7 @@ class ObjectRecognizer:
         self._columns, self._parts = profile.objects.columns, profile.object_parts
         self._prior = prior or shipped_prior(profile.name)
         self._settings = profile.object_settings
+        self._weighs_parts = bool(self._prior.weights[:, Cues._fields.index("parts")].any())
         self._calibrated: CalibratedMetric = read_metric(
             snapshot.get(METRIC),
             self._prior,
@@ -77,18 +78,19 @@ class ObjectRecognizer:
         self, vector: Floats, track: ObjectTrack, boldness: float = 0.0
     ) -> list[tuple[int, float]]:
         """Adds a view to the track, and gives the likeliest classes with scores, best first."""
-        ranking, cues = self.match(vector, track)
-        is_learnt = bool(ranking) and ranking[0][0] not in self._unlearnt
+        ranking, cues = self.match(vector, track, self._weighs_parts)
+        if not ranking:
+            return []
+        is_learnt = ranking[0][0] not in self._unlearnt
         lead = cues.lead(self._prior, is_learnt) + boldness * self._settings.boldest
-        return [
-            (
-                class_id,
-                float(expit((lead + similarity - cues.similarity) / self._settings.score_width)),
-            )
-            for class_id, similarity in ranking
-        ]
+        classes, similarities = zip(*ranking, strict=True)
+        leads = np.array(similarities) + (lead - cues.similarity)
+        scores = sigmoid(leads / self._settings.score_width)
+        return list(zip(classes, scores.tolist(), strict=True))
 
-    def match(self, vector: Floats, track: ObjectTrack) -> tuple[list[tuple[int, float]], Cues]:
+    def match(
+        self, vector: Floats, track: ObjectTrack, with_parts: bool = True
+    ) -> tuple[list[tuple[int, float]], Cues]:
         """Adds a view, and gives the likeliest classes with similarities, and the best's cues."""
         self._follow(vector, track)
         # The cosines' sum over the length of the points' sum is the cosine of the mean point.
@@ -102,8 +104,7 @@ class ObjectRecognizer:
         if not ranking:
             return [], Cues(0, 0, 0, 0, 0)
         classes, best = zip(*ranking, strict=True)
-        layout: Floats = np.mean([vector[self._parts] for vector in track.vectors], axis=0)
-        parts = float(unit_length(layout - self._prior.usual_parts) @ self._layout_of(classes[0]))
+        parts = self._parts_cosine(track, classes[0]) if with_parts else 0.0
         sides = min(1 - 1 / count, (count / length - 1) / WELL_TURNED)
         strangers, most = self._calibrated.strangers, self._settings.close_rival
         return ranking, Cues.of(best, strangers, sides, parts, most)
@@ -123,6 +124,10 @@ class ObjectRecognizer:
         points = self._gallery.metric.points(own)
         track.points.extend(points)
         track.similarities.extend(self._gallery.similarities(points))
+
+    def _parts_cosine(self, track: ObjectTrack, class_id: int) -> float:
+        layout: Floats = np.mean([vector[self._parts] for vector in track.vectors], axis=0)
+        return float(unit_length(layout - self._prior.usual_parts) @ self._layout_of(class_id))
 
     def _layout_of(self, class_id: int) -> Floats:
         if class_id not in self._layouts:

@@ -12,10 +12,10 @@ senses of other words, all are iterated as a mean field:
 - *Hints*: the tutor's list of colours, or a group before a colon.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit, gammaln, softmax
 
 from visual_memory_ros.arrays import Floats, Mask
 from visual_memory_ros.memory.categories.feature_space import FeatureSpace
@@ -23,6 +23,7 @@ from visual_memory_ros.memory.categories.meaning.things import Things, things_of
 from visual_memory_ros.memory.categories.meaning.vocabulary import SENSES, Meaning
 from visual_memory_ros.memory.labels.spelling import OTHER
 from visual_memory_ros.memory.learning.examples import Examples
+from visual_memory_ros.memory.learning.logistic import sigmoid, softmax
 
 # Natural logarithms of odds. Triples are in the order of `SENSES`, and pairs in that of `RESPECTS`.
 PRIOR = (-0.7, 0.0, -2.5)
@@ -50,6 +51,7 @@ TELLING_THINGS = 6
 """More things of one word add no certainty, since they share whatever misleads."""
 ITERATIONS = 16
 CONVERGED = 0.05
+_log_gamma = np.vectorize(math.lgamma, [float])
 
 
 def infer_meanings(
@@ -110,9 +112,9 @@ class _Cues:
         self._fellows = fellows.sum(axis=1)
         nearest = np.where(fellows, likeness, -np.inf).max(axis=2)
         self._nearer = likeness > nearest[..., None]
-        self._alike = expit(SHARPNESS * likeness)
-        self._as_alike = expit(SHARPNESS * (likeness - self._bars(nearest, len(given))))
-        coherence = _coherence(expit(SHARPNESS * nearest), self._fellows)
+        self._alike = sigmoid(SHARPNESS * likeness)
+        self._as_alike = sigmoid(SHARPNESS * (likeness - self._bars(nearest, len(given))))
+        coherence = _coherence(sigmoid(SHARPNESS * nearest), self._fellows)
         # A word with several looks is no less a kind for that, so "other" gets the better.
         better = np.argmax([np.bincount(self._word, own) for own in coherence], axis=0)[self._word]
         self._coherence = np.vstack([coherence, np.choose(better, coherence)])
@@ -130,7 +132,7 @@ class _Cues:
         """(C, 3) each: from the evidence, and from the tutor's habit of naming by one word."""
         odds, habit = self._prior + self._summed(self._coherence), np.zeros_like(self._prior)
         for _ in range(ITERATIONS):
-            new_odds, new_habit = self._given_the_others(softmax(odds + habit, axis=1))
+            new_odds, new_habit = self._given_the_others(softmax(odds + habit))
             if max(np.abs(new_odds - odds).max(), np.abs(new_habit - habit).max()) < CONVERGED:
                 break
             odds, habit = (odds + new_odds) / 2, (habit + new_habit) / 2
@@ -168,7 +170,7 @@ class _Cues:
         uses = np.maximum(np.bincount(self._word, minlength=self._count), 1)
         quality = np.bincount(self._word, separation, self._count) / uses
         lead = quality - np.maximum(quality[self._word, None], SLACK)
-        better = own * expit(SHARPNESS * lead) * (uses <= 1.5 * uses[self._word, None])
+        better = own * sigmoid(SHARPNESS * lead) * (uses <= 1.5 * uses[self._word, None])
         vouched = np.minimum((self._given[self._thing] * better) @ self._given.T, 1)
         vouched[self._fellows == 0] = 1
         differs = 1 - self._alike[1 - respect]
@@ -202,8 +204,10 @@ def _separation(nearer: Floats, rivals: Floats, fellows: Floats) -> Floats:
     By chance that number is beta-binomial. In the word's own respect it is geometric.
     """
     some = np.maximum(fellows, 1)
-    ways = gammaln(rivals + 1) - gammaln(rivals - nearer + 1)
-    by_chance = some * np.exp(ways + gammaln(rivals - nearer + some) - gammaln(rivals + some + 1))
+    ways = _log_gamma(rivals + 1) - _log_gamma(rivals - nearer + 1)
+    by_chance = some * np.exp(
+        ways + _log_gamma(rivals - nearer + some) - _log_gamma(rivals + some + 1)
+    )
     first = np.maximum(FIRST_IN_LINE, (1 + some / (some + rivals)) / 2)
     by_meaning = first * (1 - first) ** nearer / (1 - (1 - first) ** (rivals + 1))
     ratio = LONE_LOOK + (1 - LONE_LOOK) * by_meaning / np.maximum(by_chance, 1e-12)

@@ -16,6 +16,7 @@ from visual_memory_ros.memory.storage.packing import unpack_view
 from visual_memory_ros.segregation.parameters import SegregationParameters
 from visual_memory_ros.segregation.stage import Segregation
 from visual_memory_ros.tutor.events import LabelEvent, Recognition
+from visual_memory_ros.tutor.pacing import RoundPacing
 from visual_memory_ros.tutor.parameters import TutorParameters
 from visual_memory_ros.tutor.perception import observation_from
 from visual_memory_ros.tutor.showing import SECOND
@@ -23,8 +24,6 @@ from visual_memory_ros.tutor.tutor import Tutor
 from visual_memory_ros.visual_memory import VisualMemory
 
 STAGES = ("attention", "segregation", "features", "memory", "consolidation")
-STEPS_PER_SECOND = 300
-"""Consolidation steps for each second of the frames' stamps: a count, so that runs repeat."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ class Pipeline:
         self.segregation = Segregation(segregation or SegregationParameters())
         self.features = TrackFeatures(memory.extractor)
         self.tutor = Tutor(memory.core, tutor or TutorParameters())
-        self._committed_at = 0
+        self._committed_at, self._pacing = 0, RoundPacing()
         self._lessons, self._utterances = _RepeatedIds("lesson"), _RepeatedIds("utterance")
 
     def process(self, frame: Frame) -> FrameResult:
@@ -87,9 +86,9 @@ class Pipeline:
         if abs(frame.stamp - self._committed_at) >= SECOND:
             self._committed_at = frame.stamp
             self.tutor.commit()
-            for _ in range(STEPS_PER_SECOND):
-                if not self.memory.long_term.step():
-                    break
+        for _ in range(self._pacing.steps_due(frame.stamp, recognition.lesson is not None)):
+            if not self.memory.long_term.step():
+                break
         times.append(perf_counter())
         seconds = (end - start for start, end in pairwise(times))
         return FrameResult(

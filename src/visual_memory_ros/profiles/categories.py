@@ -27,8 +27,14 @@ class CategorySettings:
     """Jittered copies among those rows."""
     copies_per_object: int = 16
     """Bounds `max_copies` while there are few objects."""
+    rows_per_object: int = 20
+    """Copies only make the rows up to so many an object: each costs as much as a frame does."""
+    least_copies: int = 48
+    """So many are made all the same, since they tell most while there are few objects."""
     refit_growth: float = 1.1
     """A group with no errors is left alone until its views have grown by this factor."""
+    safe_lead: float = 0.25
+    """A new view is no error if its word's margin is so far above that of every rival."""
     roots_of_colours: bool = False
     """Takes square roots of the colour histogram, for an extractor that has not done so."""
 

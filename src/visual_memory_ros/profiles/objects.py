@@ -23,7 +23,11 @@ class ObjectSettings:
 
     # The training set.
     copies_per_class: int = 24
-    """Jittered copies that the views of one class share; 0 for none."""
+    """The most jittered copies that the views of one class share; 0 for none."""
+    enough_samples: int = 30
+    """Copies only make a class's views up to so many: each costs as much as a frame does."""
+    copied_share: float = 0.35
+    """This share of its views is copied all the same, since they show one light and one grasp."""
     max_copies: int = 3_000
     """Jittered copies in one round, so that hundreds of new objects do not take minutes."""
 

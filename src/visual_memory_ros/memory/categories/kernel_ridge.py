@@ -191,7 +191,8 @@ def _solve(
 
     def held_out_residuals(rows: Ids, solved: Floats) -> Floats:
         """The rows' targets less what all other rows predict for them, in closed form."""
-        return np.asarray(np.linalg.solve(inverse[np.ix_(rows, rows)], solved), np.float32)
+        among = inverse[rows[..., :, None], rows[..., None, :]]
+        return np.asarray(np.linalg.solve(among, solved), np.float32)
 
     targets = np.column_stack([training.labels > 0, np.ones(len(kernel))]).astype(np.float32)
     for index, labels in enumerate(training.labels.T):
@@ -200,8 +201,10 @@ def _solve(
             targets[rows, index] -= held_out_residuals(rows, inverse[rows] @ targets[:, index])
             yield
     solved = inverse @ targets
-    for object_id in np.unique(training.objects):
-        rows = np.flatnonzero(training.objects == object_id)
+    by_object = np.argsort(training.objects, kind="stable")
+    sizes = np.bincount(training.objects)[training.objects[by_object]]
+    for size in np.unique(sizes):  # Objects with as many views are solved in one call.
+        rows = by_object[sizes == size].reshape(-1, size)
         targets[rows] -= held_out_residuals(rows, solved[rows])
     return solved, kernel @ solved, targets
 

@@ -5,10 +5,12 @@ counts, fits the kernel ridge regression, trains the cLVQ networks, and sets the
 "none of these".
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from visual_memory_ros.arrays import Floats, Ids, Mask
 from visual_memory_ros.memory.categories import open_set
@@ -28,6 +30,7 @@ from visual_memory_ros.memory.categories.feature_space import FeatureSpace
 from visual_memory_ros.memory.categories.kernel_ridge import KernelRidgeFit, fit_kernel_ridge
 from visual_memory_ros.memory.categories.meaning import (
     MEANING,
+    Meaning,
     Vocabulary,
     infer_meanings,
     stored_meaning,
@@ -47,6 +50,7 @@ from visual_memory_ros.memory.categories.snapshot_parts import (
 from visual_memory_ros.memory.categories.training_set import (
     CategoryTrainingSet,
     gather_training_set,
+    training_rows,
     training_set_of,
 )
 from visual_memory_ros.memory.learning.examples import Examples
@@ -63,22 +67,48 @@ class CategoryLearner:
         self._space = FeatureSpace(profile)
 
     def learn(self, snapshot: Snapshot, examples: Examples, rng: np.random.Generator) -> Learning:
-        vocabulary, changes = self._revised(snapshot, examples)
-        revised, labels = changed(snapshot, changes), vocabulary.examples.memberships
-        for members in vocabulary.groups.values():
-            before = revised.get(group_key(revised, examples.category_ids[members]), {})
-            unlearnt = any(f"{NETWORK}{n}" not in revised for n in examples.category_ids[members])
-            if unlearnt or STALE in before or labels[np.ix_(examples.fresh, members)].any():
-                changes |= yield from _Round(self._space, revised, vocabulary, members).run(rng)
+        known = [stored_meaning(snapshot, number) for number in examples.category_ids.tolist()]
+        is_stale = len(parts_under(snapshot, MEANING)) != len(known) or any(
+            STALE in part for part in snapshot.values()
+        )
+        changes = None if is_stale else self._at_rest(snapshot, examples, known)
+        if changes is None:
+            revise = is_stale or bool(examples.memberships[examples.fresh].any())
+            vocabulary, changes = self._revised(snapshot, examples, known, revise)
+            for group in self._rounds(changed(snapshot, changes), vocabulary):
+                changes |= yield from group.run(rng)
         return {key: part for key, part in changes.items() if not _same(part, snapshot.get(key))}
 
-    def _revised(self, snapshot: Snapshot, examples: Examples) -> tuple[Vocabulary, Changes]:
+    def _rounds(self, snapshot: Snapshot, vocabulary: Vocabulary) -> Iterator["_Round"]:
+        """One for each group with something new."""
+        examples = vocabulary.examples
+        for members in vocabulary.groups.values():
+            ids, labels = examples.category_ids[members], examples.memberships[:, members]
+            is_stale = STALE in snapshot.get(group_key(snapshot, ids), {})
+            unlearnt = any(f"{NETWORK}{number}" not in snapshot for number in ids)
+            if unlearnt or is_stale or labels[examples.fresh].any():
+                yield _Round(self._space, snapshot, vocabulary, members)
+
+    def _at_rest(
+        self, snapshot: Snapshot, examples: Examples, known: Sequence[Meaning | None]
+    ) -> Changes | None:
+        """Fresh views that only bear out settled words revise no meaning, and are just counted."""
+        meanings, said = list(filter(None, known)), examples.memberships[examples.fresh].any(axis=0)
+        if len(meanings) < len(known) or not all(one.settled for one in compress(meanings, said)):
+            return None
+        changes: Changes = {}
+        for group in self._rounds(snapshot, Vocabulary(examples, meanings)):
+            if (counted := group.counts_only()) is None:
+                return None
+            changes |= counted
+        return changes
+
+    def _revised(
+        self, snapshot: Snapshot, examples: Examples, known: Sequence[Meaning | None], revise: bool
+    ) -> tuple[Vocabulary, Changes]:
         """A word whose meaning changes is learnt anew, and so is the group that it leaves."""
         ids = examples.category_ids.tolist()
-        known = [stored_meaning(snapshot, number) for number in ids]
         changes: Changes = {f"{MEANING}{number}": None for number in parts_under(snapshot, MEANING)}
-        revise = len(changes) != len(ids) or any(STALE in part for part in snapshot.values())
-        revise |= bool(examples.memberships[examples.fresh].any())
         meanings = infer_meanings(examples, self._space, known, revise)
         moved = {n for n, old, new in zip(ids, known, meanings, strict=True) if old != new}
         changes |= retract(snapshot, set(), moved)
@@ -119,9 +149,9 @@ class _Round:
     def run(self, rng: np.random.Generator) -> Learning:
         if not len(self._ids):
             return {}
-        return self._counts_only() or (yield from self._refit(rng))
+        return self.counts_only() or (yield from self._refit(rng))
 
-    def _counts_only(self) -> Changes | None:
+    def counts_only(self) -> Changes | None:
         """Where the fresh views are few and all answered rightly, only the counts change."""
         if self._before is None or len(self._before.members) < len(self._ids):
             return None
@@ -135,15 +165,27 @@ class _Round:
             return None
         categories = [CategoryModel.read(self._snapshot[f"{NETWORK}{n}"]) for n in self._ids]
         classifier = GroupClassifier(self._space, self._before, categories)
-        margins = fresh.labels * classifier.margins(fresh.views)
-        doubtful = (fresh.labels != 0) & (margins < self._settings.safe_margin)
+        # A large group is fitted on a sample, and a refit would mend no view outside it.
+        sampled = np.isin(rows, training_rows(self._examples, self._members, self._settings))
+        views, labels = fresh.views[sampled], fresh.labels[sampled]
         centres = Centres(self._space, [own.centres for own in all_statistics], self._judged)
-        similarity = centres.similarity(Points(self._space, fresh.views))
-        if (doubtful | ((fresh.labels > 0) & (similarity < classifier.thresholds))).any():
+        unfamiliar = centres.similarity(Points(self._space, views)) < classifier.thresholds
+        if (unfamiliar & (labels > 0)).any() or not self._are_sure(
+            classifier.margins(views), labels
+        ):
             return None
         return self._parts(
             replace(self._before, lessons=self._lessons()), categories, all_statistics
         )
+
+    def _are_sure(self, margins: Floats, labels: NDArray[np.int8]) -> bool:
+        """Whether each view is safely on its side of every category, or its one word leads."""
+        settings, given = self._settings, labels > 0
+        safe = ((labels == 0) | (labels * margins >= settings.safe_margin)).all(axis=1)
+        own = np.where(given, margins, -np.inf).max(axis=1)
+        rival = np.where(labels < 0, margins, -np.inf).max(axis=1)
+        leads = (own >= np.maximum(rival, settings.min_margin) + settings.safe_lead) & (rival < 0)
+        return bool((safe | (leads & (given.sum(axis=1) == 1))).all())
 
     def _refit(self, rng: np.random.Generator) -> Learning:
         space = self._space

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import connected_components
 
 from visual_memory_ros.arrays import Floats, Ids, Mask
 from visual_memory_ros.memory.categories.feature_space import FeatureSpace
 from visual_memory_ros.memory.categories.similarity import MIDWAY, Points
 from visual_memory_ros.memory.learning.examples import Examples
 from visual_memory_ros.memory.learning.steps import Steps
+from visual_memory_ros.profiles.categories import CategorySettings
 
 SAME_COLOURS = 0.97
 """The similarity in colour of two photos of one object in one light."""
@@ -66,6 +66,13 @@ def training_set_of(
     )
 
 
+def training_rows(examples: Examples, members: Ids, settings: CategorySettings) -> Ids:
+    """An even sample of the views that are labelled for `members`."""
+    labels = examples.memberships[:, members]
+    rows = np.flatnonzero(labels.any(axis=1))
+    return rows[stratified_sample(rows, examples, labels, settings.max_rows)]
+
+
 def gather_training_set(
     examples: Examples,
     companions: Mask,
@@ -73,19 +80,19 @@ def gather_training_set(
     space: FeatureSpace,
     centres: Mapping[int, Floats],
 ) -> Steps[CategoryTrainingSet]:
-    """An even sample of the views that are labelled for `members`, with jittered copies.
+    """The `training_rows`, with jittered copies.
 
     A category with no view left in the short-term memory is rehearsed through its `centres`, which
     are keyed by its index in `members`, and count against all but its `companions`.
     """
     labels, settings = examples.memberships[:, members], space.settings
-    rows = np.flatnonzero(labels.any(axis=1))
-    rows = rows[stratified_sample(rows, examples, labels, settings.max_rows)]
+    rows = training_rows(examples, members, settings)
     object_count = len(np.unique(examples.objects[rows]))
     room = max(
         min(
             settings.max_copies,
             settings.copies_per_object * object_count,
+            max(settings.least_copies, settings.rows_per_object * object_count - len(rows)),
             settings.max_rows - len(rows),
         ),
         0,
@@ -111,9 +118,7 @@ def stratified_sample(rows: Ids, examples: Examples, labels: NDArray[np.int8], c
     Every label list gets at least one. Fresh views go first; the rest are in a fixed shuffle, so
     that the same ones come up in every round and their cached copies can be reused.
     """
-    # Multiples of the golden ratio, modulo 1, spread any run of ids evenly.
-    golden_steps = examples.ids[rows] * (np.sqrt(5) - 1) / 2 % 1
-    scattered = np.argsort(golden_steps)
+    scattered = np.argsort(examples.shuffle[rows])
     learnt, in_object = (
         ~examples.fresh[rows[scattered]],
         _occurrence_numbers(examples.objects[rows[scattered]]),
@@ -142,6 +147,9 @@ def _objects_of(examples: Examples, rows: Ids, views: Floats, space: FeatureSpac
     lone = np.flatnonzero((sizes[places] == 1)[rows] & (examples.objects[rows] < 0))
     label_lists = label_lists_of(examples.memberships[rows[lone]])
     for number in np.flatnonzero(np.bincount(label_lists) > 1):
+        # Imported here, since it is slow to load and only such photos need it.
+        from scipy.sparse.csgraph import connected_components
+
         photos = lone[label_lists == number]
         points = Points(space, views[photos])
         colour, shape = (points.similarity_in(respect, points) for respect in (0, 1))

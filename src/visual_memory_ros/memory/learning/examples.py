@@ -53,6 +53,13 @@ class Examples:
         """(C, C) Given together in some lesson."""
         return (self.together > 0) & ~np.eye(len(self.together), dtype=bool)
 
+    @cached_property
+    def shuffle(self) -> NDArray[np.float64]:
+        """(n,) From 0 to 1, and the same for a view in every round. Both learners jitter the views
+        with the least first, so that one copy serves both, and later rounds too."""
+        # Multiples of the golden ratio, modulo 1, spread any run of ids evenly.
+        return np.asarray(self.ids * (np.sqrt(5) - 1) / 2 % 1)
+
     def matrix(self, columns: slice, rows: Iterable[int] | None = None) -> Floats:
         """A copy of the given columns of the vectors, one row a view."""
         chosen = range(len(self)) if rows is None else rows

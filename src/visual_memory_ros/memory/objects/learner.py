@@ -68,7 +68,7 @@ class ObjectLearner:
         return min(self._settings.copies_per_class, max(1, share))
 
     def _gather(self, examples: Examples, rows: Ids, copies: int) -> Steps[ObjectTrainingSet]:
-        return gather_training_set(examples, rows, self._columns, copies, self._settings.max_copies)
+        return gather_training_set(examples, rows, self._columns, copies, self._settings)
 
     def _refit(
         self, training: ObjectTrainingSet, views: int, rng: np.random.Generator

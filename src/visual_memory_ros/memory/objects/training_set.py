@@ -7,6 +7,7 @@ import numpy as np
 from visual_memory_ros.arrays import Floats, Ids, Mask
 from visual_memory_ros.memory.learning.examples import Examples
 from visual_memory_ros.memory.learning.steps import Steps
+from visual_memory_ros.profiles.objects import ObjectSettings
 
 COPIES_PER_STEP = 6
 
@@ -34,18 +35,20 @@ class ObjectTrainingSet:
 
 
 def gather_training_set(
-    examples: Examples, rows: Ids, columns: slice, copies_per_class: int, max_copies: int
+    examples: Examples, rows: Ids, columns: slice, copies_per_class: int, settings: ObjectSettings
 ) -> Steps[ObjectTrainingSet]:
     """The given rows of `examples`, then their jittered copies.
 
-    A class's views share its copies. The newest get theirs first, until `max_copies` are made.
+    A class's views share its copies. The newest get theirs first, until the round's are spent.
     """
     _, places, sizes = np.unique(examples.classes, return_inverse=True, return_counts=True)
-    wanted = np.minimum(np.rint(copies_per_class / sizes[places]) + 1, copies_per_class)
+    lacking = np.maximum(settings.enough_samples - sizes, settings.copied_share * sizes)
+    each = (np.minimum(lacking, copies_per_class) / sizes)[places]
+    wanted = np.ceil(each - examples.shuffle)  # Up for as many views as the fraction says.
     vectors = [examples.vectors[row] for row in rows]
     origins = rows.tolist()
     for row in rows[::-1].tolist():
-        count = min(int(wanted[row]), max_copies + len(rows) - len(vectors))
+        count = min(int(wanted[row]), settings.max_copies + len(rows) - len(vectors))
         copies = examples.jittered(row, count) if count else ()
         if (len(vectors) + len(copies)) // COPIES_PER_STEP > len(vectors) // COPIES_PER_STEP:
             yield

@@ -22,6 +22,7 @@ from visual_memory_ros.ros.finding.frame_services import FrameServices
 from visual_memory_ros.ros.frames.links import Outlet
 from visual_memory_ros.ros.frames.overlay import Overlay
 from visual_memory_ros.ros.frames.pacing import Pace
+from visual_memory_ros.ros.frames.rest import Rest
 from visual_memory_ros.ros.frames.worker import FrameWorker
 from visual_memory_ros.ros.ids import first_id
 from visual_memory_ros.ros.process import run
@@ -37,6 +38,7 @@ class AttentionNode(StageNode):
         self._stage = Attention(self.declare(AttentionParameters), first_id())
         follow(self, AttentionParameters, self._stage.retune)
         self._crops, self._pace = Outlet(self, CROP), Pace(self)
+        self._rest = Rest(self, self._pace)
         self._targets = self.create_publisher(Target, "target", FRAMES)
         self._positions = self.create_publisher(PointStamped, "position", FRAMES)
         worker = FrameWorker(self, self._process)
@@ -73,8 +75,10 @@ class AttentionNode(StageNode):
         if is_placed and self._positions.get_subscription_count():
             self._positions.publish(PointStamped(header=target.header, point=target.position))
         self._frames.add(frame)
-        self._crops.send(result)
-        if target.track_id:
+        if self._rest.answers(target):
+            self.health.count_frame(frame.stamp)
+        else:
+            self._crops.send(result)
             self._pace.await_room_after(frame.stamp)
         self._overlay.add(frame, target)
 

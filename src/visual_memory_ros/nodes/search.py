@@ -30,6 +30,8 @@ if HAS_VISION_MSGS := find_spec("vision_msgs") is not None:
 if TYPE_CHECKING:
     from visual_memory_ros.ros.finding.searcher import Search, Searcher
 
+LISTENERS_SECONDS = 1.0
+"""How often an idle node looks for listeners."""
 PATIENCE = 4.0
 """Seconds for which a search waits to hear the memory's profile."""
 
@@ -99,13 +101,15 @@ class SearchNode(StageNode):
         return self._ready_searcher().search(request).reply_fields(request.with_picture)
 
     def _search_for_listeners(self) -> None:
-        searched_at = 0.0
-        while not self.stopping.wait(min(0.2, 0.2 / self._settings.search_rate)):
+        searched_at = pause = 0.0
+        while not self.stopping.wait(pause):
             settings, problem = self._settings, None
             if time.monotonic() - searched_at < 1 / settings.search_rate:
                 continue
             listeners = sum(output.get_subscription_count() for output in self._outputs.values())
+            pause = LISTENERS_SECONDS
             if listeners or settings.search_always:
+                pause = min(0.2, 0.2 / settings.search_rate)
                 searched_at = time.monotonic()
                 try:
                     self._publish(self._thread.submit(self._search_all).result())

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from builtin_interfaces.msg import Time
 from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
@@ -19,17 +18,19 @@ from visual_memory_ros.ros.conversions.stage_messages import FEATURES, Observed
 from visual_memory_ros.ros.declaration import follow
 from visual_memory_ros.ros.frames.links import Inlet
 from visual_memory_ros.ros.frames.pacing import ANSWERED
+from visual_memory_ros.ros.frames.rest import LONGEST_REST
 from visual_memory_ros.ros.ids import first_id
 from visual_memory_ros.ros.process import run
-from visual_memory_ros.ros.qos import EVENTS, FRAMES, LATCHED, NEWEST
+from visual_memory_ros.ros.qos import ANSWERS, EVENTS, FRAMES, LATCHED, NEWEST
 from visual_memory_ros.ros.runtime import Life, StageNode
 from visual_memory_ros.ros.services.exclusivity import Claim
 from visual_memory_ros.ros.services.memory_services import MemoryServices
 from visual_memory_ros.ros.services.remote_extractor import RemoteExtractor
 from visual_memory_ros.ros.services.stall_watch import StallWatch
 from visual_memory_ros.ros.services.teach_action import TeachAction
-from visual_memory_ros.tutor.events import LabelEvent, RecognitionEvent
+from visual_memory_ros.tutor.events import LabelEvent, Observation, RecognitionEvent
 from visual_memory_ros.tutor.parameters import TutorParameters
+from visual_memory_ros.tutor.showing import SECOND
 from visual_memory_ros.tutor.tutor import Tutor
 
 COMMIT_SECONDS = 1.0
@@ -61,14 +62,15 @@ class ShortTermMemoryNode(StageNode):
         self._states = self.create_publisher(msg.MemoryState, "memory_state", LATCHED)
         self._state, self._stating = msg.MemoryState(), threading.Lock()
         self._publish_state()  # Early, since the features node waits for the profile.
-        self._recognitions = self.create_publisher(msg.Recognition, "recognition", 10)
+        self._recognitions = self.create_publisher(msg.Recognition, "recognition", ANSWERS)
         self._events = self.create_publisher(msg.RecognitionEvent, "recognition_events", EVENTS)
         self._label_events = self.create_publisher(msg.LabelEvent, "label_events", EVENTS)
         self._markers = self.create_publisher(MarkerArray, "markers", FRAMES)
-        self._answered = self.create_publisher(Time, ANSWERED, NEWEST)
+        self._answered = self.create_publisher(Header, ANSWERED, NEWEST)
 
         self._tutor = Tutor(self._memory, tutoring, first_id(), LABEL_PATIENCE)
-        follow(self, TutorParameters, self._tutor.retune)
+        self._tutoring, self._shown_at = tutoring, 0
+        follow(self, TutorParameters, self._retune_tutor)
         self._extractor = RemoteExtractor(self, self._memory)
         self._header, self._seen_at = Header(), time.monotonic()
         self._announcing = threading.Lock()
@@ -100,6 +102,10 @@ class ShortTermMemoryNode(StageNode):
     def _retune(self, settings: MemoryNodeParameters) -> None:
         self._settings = settings
 
+    def _retune_tutor(self, tutoring: TutorParameters) -> None:
+        self._tutor.retune(tutoring)
+        self._tutoring = tutoring
+
     def _process(self, given: Observed) -> None:
         target, observation = given
         if observation.fingerprint != self._memory.fingerprint:
@@ -109,12 +115,20 @@ class ShortTermMemoryNode(StageNode):
         self._header, self._seen_at = target.header, time.monotonic()
         message = messages.recognition_message(target, recognition)
         self._recognitions.publish(message)
-        if target.track_id:
-            self._answered.publish(target.header.stamp)
+        resting = self._recognitions.topic_name if self._may_rest(observation) else ""
+        self._answered.publish(Header(stamp=target.header.stamp, frame_id=resting))
         self._publish_events(recognition.events)
         if self._markers.get_subscription_count():
             self._markers.publish(messages.markers_message(message))
         self.health.count_frame(observation.stamp)
+
+    def _may_rest(self, observation: Observation) -> bool:
+        """Not while a label can still mean the last object, since the frames tell its age."""
+        if observation.track_id or observation.hidden_track_id:
+            self._shown_at = observation.stamp
+        gone_for = abs(observation.stamp - self._shown_at) / SECOND
+        would_time_out = self._settings.camera_timeout < 3 * LONGEST_REST
+        return gone_for > self._tutoring.late_label_seconds + 1 and not would_time_out
 
     def _check_sight(self) -> None:
         self._stalls.beat()
@@ -158,7 +172,8 @@ class ShortTermMemoryNode(StageNode):
         try:
             work()
         except VisualMemoryError as error:
-            self.health.report(subject, str(error))
+            if not self.stopping.is_set():  # Else the file has been closed meanwhile.
+                self.health.report(subject, str(error))
         else:
             self.health.report(subject, None)
 

@@ -1,19 +1,20 @@
 """Several nodes in one process: `single_process --node NAME [-p NAME:=VALUE]… --node …`."""
 
 import sys
+from contextlib import suppress
 from itertools import takewhile
 from pkgutil import resolve_name
 
 from visual_memory_ros.bringup.table import NODES, PACKAGE, REFUSED
 from visual_memory_ros.ros.process import run_together
-from visual_memory_ros.ros.runtime import Life, StageNode
+from visual_memory_ros.ros.runtime import StageNode
 
 
-def _make_node(life: Life) -> StageNode:
-    """Imports it only now, so that a node which recognition does not need fails alone."""
-    class_name = f"{life.name.title().replace('_', '')}Node"
-    node: StageNode = resolve_name(f"{PACKAGE}.nodes.{life.name}:{class_name}")(life)
-    return node
+def _node_class(name: str) -> type[StageNode]:
+    found: type[StageNode] = resolve_name(
+        f"{PACKAGE}.nodes.{name}:{name.title().replace('_', '')}Node"
+    )
+    return found
 
 
 def main() -> None:
@@ -27,7 +28,10 @@ def main() -> None:
     if not arguments or arguments.keys() - NODES.keys():
         print(f"Error: give --node NAME for each node, from {', '.join(NODES)}", file=sys.stderr)
         sys.exit(REFUSED)
-    run_together(arguments, _make_node)
+    for name in arguments:  # Before any node begins to wait for another.
+        with suppress(Exception):  # It fails again as that node starts, and then fails alone.
+            _node_class(name)
+    run_together(arguments, lambda life: _node_class(life.name)(life))
 
 
 if __name__ == "__main__":

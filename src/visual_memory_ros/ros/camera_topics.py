@@ -5,11 +5,11 @@ import threading
 import time
 from collections import deque
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from rclpy import get_rmw_implementation_identifier
-from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from visual_memory_ros.bringup.node_parameters import CameraParameters
@@ -33,10 +33,8 @@ from visual_memory_ros.ros.subscriptions import AdaptiveSubscription
 CHECK_SECONDS = 0.5
 SILENCE = 2.0
 """Seconds without a frame after which something is wrong."""
-LOSS_CHECKS = 8
+LOSS_CHECKS, STAMP_CHECKS = 8, 4
 TOLERATED_LOSS = 0.1
-_PAST_THE_STAMP = 12
-"""Bytes into a serialised message that begins with a header."""
 _RECTIFIED = {"by_name": None, "already": True, "not_yet": False}
 
 
@@ -49,8 +47,8 @@ class TopicCamera:
         self._node = node
         self._worker = worker
         self._assembling = threading.Lock()
-        self._calibrations: dict[str, bytes] = {}
-        self._missed = 0
+        self._missed, self._checks = 0, count()
+        self._about_stamps: str | None = None
         self._paused = False
         self._paired_at = time.monotonic()
         self._losses: deque[tuple[int, int]] = deque([(0, 0)], maxlen=LOSS_CHECKS)
@@ -77,27 +75,21 @@ class TopicCamera:
 
     def _subscribe(self, role: str, topic: str) -> AdaptiveSubscription:
         subscribe = partial(AdaptiveSubscription, self._node, inbox=self._worker.inbox)
-        if role not in INFO_ROLES:
-            calibrate = partial(self._receive_calibration, role)
-            return subscribe([topic], [CameraInfo], calibrate, rare=True, wakes=False, raw=True)
         receive = partial(self._receive, role)
+        if role not in INFO_ROLES:
+            return subscribe([topic], [CameraInfo], receive, rare=True)
         if topic.endswith(("/compressed", "/compressedDepth")):
             return subscribe([topic], [CompressedImage, Image], receive)
         compressed = f"{topic}/compressedDepth" if role == "depth" else f"{topic}/compressed"
         return subscribe([topic, compressed], [Image, CompressedImage], receive)
 
-    def _receive_calibration(self, role: str, serialised: bytes) -> None:
-        """Drivers repeat it with every image, so only one that differs is unpacked."""
-        if (calibration := serialised[_PAST_THE_STAMP:]) != self._calibrations.get(role):
-            self._calibrations[role] = calibration
-            self._receive(role, deserialize_message(serialised, CameraInfo))
-
-    def _receive(self, role: str, message: Any) -> None:
+    def _receive(self, role: str, message: Any) -> bool:
         with self._assembling:
             pair = self._assembler.add(role, message, self._node.get_clock().now().nanoseconds)
         if pair is not None:
             self._paired_at = time.monotonic()
             self._worker.offer(pair)
+        return pair is not None
 
     def _check(self) -> None:
         if self._paused:
@@ -110,11 +102,17 @@ class TopicCamera:
             problems = {
                 "camera": self._why_silent() if silent else None,
                 "transport": self._losing_images(),
-                "stamps": self._assembler.stamp_problem(),
+                "stamps": self._stamp_problem(),
                 "doubts": "; ".join(self._assembler.doubts.lasting()),
             }
         for subject, problem in problems.items():
             self._node.health.report(subject, problem)
+
+    def _stamp_problem(self) -> str | None:
+        """It rests on several seconds of images, so it is not worked out at every check."""
+        if next(self._checks) % STAMP_CHECKS == 0:
+            self._about_stamps = self._assembler.stamp_problem()
+        return self._about_stamps
 
     def _why_silent(self) -> str:
         assembler = self._assembler

@@ -1,5 +1,6 @@
 """The process of one node or of several: start-up, failures and a prompt exit."""
 
+import ctypes
 import faulthandler
 import os
 import select
@@ -37,6 +38,9 @@ STUCK_SECONDS = 20.0
 SWITCH_SECONDS = 0.0002
 """How long a frame waits for the interpreter, each time that another thread has taken it."""
 
+_LIBC = ctypes.CDLL(None)
+_M_ARENA_MAX = -8
+
 
 def run(name: str, make_node: MakeNode) -> NoReturn:
     """The `main` of a node: spins it until SIGINT or SIGTERM."""
@@ -50,6 +54,7 @@ def run_together(arguments: Mapping[str, Sequence[str]], make_node: MakeNode) ->
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: process.exit(0))
     _use_one_thread_a_library()
+    _LIBC.mallopt(_M_ARENA_MAX, 1)  # Else each thread keeps the most memory that it ever needed.
     reduce_garbage_collection()
     free_abandoned_segments()
     sys.setswitchinterval(SWITCH_SECONDS)
@@ -85,8 +90,9 @@ class _Process:
         signal.set_wakeup_fd(self._wake)  # A signal may land on any thread.
         while self._status.empty():
             signal.setitimer(signal.ITIMER_VIRTUAL, STUCK_SECONDS)
-            if select.select([self._woken], [], [], STUCK_SECONDS / 20)[0]:
+            if select.select([self._woken], [], [], STUCK_SECONDS / 10)[0]:
                 os.read(self._woken, 64)
+            _LIBC.malloc_trim(0)  # Returns what a search or a round of learning has freed.
         return self._status.get()
 
     def stop(self) -> None:

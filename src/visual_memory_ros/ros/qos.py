@@ -3,6 +3,7 @@
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 FRAMES = QoSProfile(depth=5)
+ANSWERS = QoSProfile(depth=10)
 EVENTS = QoSProfile(depth=100)
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 """For listeners that must never hold a publisher up."""

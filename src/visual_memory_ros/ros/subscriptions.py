@@ -1,6 +1,7 @@
 """Subscriptions that adapt their message type and QoS to the publishers."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from rclpy.event_handler import SubscriptionEventCallbacks
@@ -8,10 +9,13 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
+from visual_memory_ros.ros.conversions.serialised import type_name, unpacked
 from visual_memory_ros.ros.frames.inbox import Inbox
 
 DEPTH = 3
 """Enough to pair two topics, and too few for delay to build up."""
+_PAST_THE_STAMP = 12
+"""Bytes into a serialised message that begins with a header."""
 
 
 class _Terms(NamedTuple):
@@ -26,7 +30,8 @@ class AdaptiveSubscription:
 
     The first of `topics` that has a publisher counts; until one has, the first of `kinds` is
     expected on the first. `rare` is for a message that may be sent only once, or be latched.
-    With an `inbox`, the messages go there, with its `options`, and not to the node's executor.
+    With an `inbox`, the messages go there and not to the node's executor. They then come as a
+    bag's do; and a `rare` one wakes nobody, and is passed over if only its stamp is new.
     """
 
     def __init__(
@@ -34,17 +39,17 @@ class AdaptiveSubscription:
         node: Node,
         topics: Sequence[str],
         kinds: Sequence[Any],
-        callback: Callable[[Any], None],
+        callback: Callable[[Any], object],
         rare: bool = False,
         inbox: Inbox | None = None,
-        **options: Any,
     ) -> None:
         self.received = 0
         self.skipped = self.lost = 0
         """Messages that were overwritten while the reader was busy, and that never came."""
-        self._node, self._reader, self._options = node, inbox or node, options
+        self._node, self._inbox, self._reader = node, inbox, inbox or node
+        self._latest = b""
         self._topics = topics
-        self._kinds = {_type_name(kind): kind for kind in kinds}
+        self._kinds = {type_name(kind): kind for kind in kinds}
         self._callback = callback
         self._rare = rare
         self._expected = {_Terms(topics[0], kinds[0]), _Terms(topics[0], kinds[0], reliable=rare)}
@@ -90,30 +95,36 @@ class AdaptiveSubscription:
                 qos.reliability = ReliabilityPolicy.BEST_EFFORT
             if terms.latched:
                 qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
-            # A mismatch needs no warning here: the next refresh mends it.
-            no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
-            self._subscriptions[terms] = self._reader.create_subscription(
-                terms.kind,
-                terms.topic,
-                self._receive,
-                qos,
-                event_callbacks=no_events,
-                **self._options,
-            )
+            self._subscriptions[terms] = self._subscribe(terms, qos)
             self._sequence_number = None
 
-    def _receive(self, message: Any, info: dict[str, Any]) -> None:
+    def _subscribe(self, terms: _Terms, qos: QoSProfile) -> Subscription:
+        if self._inbox:
+            receive = partial(self._receive_bytes, terms)
+            return self._inbox.create_subscription(
+                terms.kind, terms.topic, receive, qos, wakes=not self._rare, raw=True
+            )
+        # A mismatch needs no warning here: the next refresh mends it.
+        no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return self._node.create_subscription(
+            terms.kind, terms.topic, self._callback, qos, event_callbacks=no_events
+        )
+
+    def _receive_bytes(self, terms: _Terms, serialised: bytes, info: dict[str, Any]) -> object:
+        if self._rare:
+            previous, self._latest = self._latest, serialised[_PAST_THE_STAMP:]
+            if previous == self._latest:
+                return None
+        self._count(info)
+        return self._callback(unpacked(serialised, terms.kind, terms.topic))
+
+    def _count(self, info: dict[str, Any]) -> None:
         number = info.get("publication_sequence_number")  # Not every middleware has them.
         if number and self._sequence_number:
             missed = max(0, number - self._sequence_number - 1)
-            if info.get("queue_was_full"):
+            if info["queue_was_full"]:
                 self.skipped += missed
             else:
                 self.lost += missed
         self._sequence_number = number
         self.received += 1
-        self._callback(message)
-
-
-def _type_name(kind: Any) -> str:
-    return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"

@@ -20,8 +20,11 @@ from rclpy.subscription import Subscription
 from visual_memory_ros.ros.runtime import StageNode
 
 Receive: TypeAlias = Callable[[Any, dict[str, Any]], object]
-"""Gets a message and rclpy's facts about it. Of those, `queue_was_full` is added here."""
+"""Gets a message and rclpy's facts about it. Of those, `queue_was_full` is added here.
+It returns True if the message was the last of a frame's."""
 MAX_SUBSCRIPTIONS = 8
+LONGEST_GUESS = 0.05
+"""Seconds for which it sleeps through all but the topic that came last the time before."""
 
 
 class _NotForTheExecutor(ReentrantCallbackGroup):  # type: ignore[misc]  # rclpy has no types.
@@ -40,6 +43,7 @@ class Inbox:
     def __init__(self, node: StageNode) -> None:
         self._node, self._group = node, _NotForTheExecutor()
         self._entries: tuple[_Entry, ...] = ()
+        self._came_last: Subscription | None = None
         self._bell = GuardCondition(None, None, node.context)
         self._waiting = threading.Lock()
         with node.context.handle:
@@ -83,10 +87,13 @@ class Inbox:
                 return
             self._wait_set.clear_entities()
             self._wait_set.add_guard_condition(self._bell.handle)
-            for subscription, wakes in self._entries:
-                if wakes:
-                    in_use.enter_context(subscription.handle)
-                    self._wait_set.add_subscription(subscription.handle)
+            awaited = [subscription for subscription, wakes in self._entries if wakes]
+            if len(awaited) > 1 and self._came_last in awaited:  # One waking for a pair.
+                awaited, seconds = [self._came_last], min(seconds, LONGEST_GUESS)
+            self._came_last = None
+            for subscription in awaited:
+                in_use.enter_context(subscription.handle)
+                self._wait_set.add_subscription(subscription.handle)
             self._wait_set.wait(max(0, round(seconds * 1e9)))
 
     def read(self) -> None:
@@ -96,7 +103,8 @@ class Inbox:
                 messages = _waiting_in(subscription)
                 for message, facts in messages:
                     facts["queue_was_full"] = len(messages) == subscription.qos_profile.depth
-                    subscription.callback(message, facts)
+                    if subscription.callback(message, facts):
+                        self._came_last = subscription
             except Exception as error:
                 self._node.health.reject(error)
 

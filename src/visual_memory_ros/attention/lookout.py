@@ -14,6 +14,7 @@ from visual_memory_ros.attention.held.detection import Detection, Detector, with
 from visual_memory_ros.attention.held.finder import HeldObjectFinder
 from visual_memory_ros.attention.held.history import FrameHistory
 from visual_memory_ros.attention.key_frames import PERIOD, KeyFrames
+from visual_memory_ros.attention.motion import Motion
 from visual_memory_ros.attention.parameters import AttentionParameters
 from visual_memory_ros.attention.patch import Patch, between
 from visual_memory_ros.attention.rectification import Rectifier, size_of
@@ -29,8 +30,8 @@ SAME_PLACE = 0.5
 class Sight(NamedTuple):
     detection: Detection | None
     is_key: bool = True
-    is_continuous: bool = False
-    """The flow leads to it from the previous frame's detection, so it is the same object."""
+    is_excused: bool = False
+    """A change in its looks is probably no swap: flow leads to it, or the whole view jumped."""
 
 
 class Lookout:
@@ -42,7 +43,8 @@ class Lookout:
         self.history = FrameHistory(eye.size)
         self._depth = DepthSource(eye, parameters.min_distance)
         self._held, self._unheld = HeldObjectFinder(parameters), UnheldThingFinder(parameters)
-        self._key_frames, self._carrier = KeyFrames(), Carrier(eye)
+        self._motion = Motion()
+        self._key_frames, self._carrier = KeyFrames(self._motion), Carrier(eye)
         self._previous: Detection | None = None
         self._insists = self._insisted = False
 
@@ -59,17 +61,17 @@ class Lookout:
         body = None if robot is None else Patch(robot, self._whole)
         previous, self._previous = self._previous if tracked else None, None
         carried = previous and self._carrier.carry(previous, frame.image)
-        self._key_frames.watch(frame.image, seconds)
+        self._motion.watch(frame.image, previous.thing.box if previous else None)
         if carried:
-            due = self._key_frames.is_due_after(carried.surprise)
+            due = self._key_frames.is_due_after(carried.surprise, seconds)
         else:
-            due = bool(previous) or self._key_frames.is_due(self._held.is_eager(seconds))
+            due = bool(previous) or self._key_frames.is_due(seconds, self._held.is_eager(seconds))
         detection = without_robot(carried.detection, body) if carried else None
         # The other methods, and a thing that was pointed out, learn from every frame.
         if due or self._insists or self._held.is_undecided or chosen or self._method != "auto":
             sight = self._key_frame(frame, seconds, detection, tracked, chosen, body)
         else:
-            sight = Sight(detection, is_key=False, is_continuous=True)
+            sight = Sight(detection, is_key=False)
         self._insisted, self._insists = self._insists, False
         self._previous = sight.detection
         return sight
@@ -103,7 +105,7 @@ class Lookout:
             held, blob = None, _textured_thing(overview, robot)
         else:
             held = self._held.find(detector, seconds, carried)
-            blob = self._unheld_thing(detector, overview, depth, held or tracked, not held)
+            blob = self._unheld_thing(detector, overview, depth, held or tracked, not held, seconds)
         outline = None if blob is None else Patch(blob.astype(np.float32), self._whole)
         if chosen:
             chosen.watch(seconds, held is not None)
@@ -111,8 +113,9 @@ class Lookout:
             held, outline = None, chosen.follow(detector.small, seconds)
         detection = detector.unheld(outline) if outline else held
         agreement = carried.thing.overlap(detection.thing) if carried and detection else 0.0
-        self._key_frames.take(agreement)
-        return Sight(detection, True, agreement > SAME_PLACE and not self._key_frames.is_break)
+        self._key_frames.take(seconds, agreement)
+        flows = agreement > SAME_PLACE and not self._key_frames.is_break
+        return Sight(detection, True, flows or self._motion.has_jumped)
 
     def _unheld_thing(
         self,
@@ -121,6 +124,7 @@ class Lookout:
         depth: DepthMap | None,
         attended: Detection | None,
         wanted: bool,
+        seconds: float,
     ) -> Mask | None:
         if depth is None and self._method == "auto":
             return None
@@ -134,7 +138,7 @@ class Lookout:
             people = people | detector.robot.mask_within(self._whole, size)
         mask = attended.thing.mask_within(self._whole, size) if attended else None
         # What is new after a long stillness has only just come.
-        elapsed = min(self._key_frames.age, 3 * PERIOD)
+        elapsed = min(seconds - self._key_frames.taken_at, 3 * PERIOD)
         return self._unheld.find(overview, depth, elapsed, turn, people, mask, wanted)
 
 

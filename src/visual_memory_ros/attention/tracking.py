@@ -37,8 +37,8 @@ KEY_VIEWS, KEY_VIEW_PERIOD = 24, 0.3
 CONFIRMING_FRAMES = 3
 ODDS_PER_SECOND = 3.0
 """What a swap's odds lose while the object is not seen, beyond a few dropped frames."""
-CONTINUITY = 2.0
-"""What they lose where optical flow leads from the frame before."""
+EXCUSE = 3.0
+"""What they lose where there is another reason for the change."""
 DROPPED = 0.2
 """Seconds."""
 
@@ -63,6 +63,8 @@ class _Track:
     doubted: list[_Sighting] = field(default_factory=list)
     key_views: deque[_Sighting] = field(default_factory=lambda: deque(maxlen=KEY_VIEWS))
     empty_frames: int = 0
+    excuse: float = 0.0
+    """For the frames in doubt."""
     carried: _Sighting | None = None
     """The latest key frame's looks, at the place and time to which they have been carried."""
 
@@ -78,11 +80,11 @@ class _Track:
         self.gallery.extend(views)
         self.carried, self.doubted = None, []
 
-    def is_swap(self, jumps: list[Change], leeway: float = 0.0) -> bool:
+    def is_swap(self, jumps: list[Change]) -> bool:
         steps = [view.step for view in (*list(self.gallery)[-2:], *self.doubted) if view.step]
         unseen = self.doubted[0].seconds - self.last_sure.seconds
         allowance = ODDS_PER_SECOND * min(max(unseen - DROPPED, 0), COVER)
-        return swap_odds(jumps, steps) > allowance + leeway
+        return swap_odds(jumps, steps) > allowance + self.excuse
 
 
 class Tracker:
@@ -115,9 +117,9 @@ class Tracker:
         return Assignment(self._track.id, in_doubt=False)
 
     def follow(
-        self, detection: Detection, seconds: float, gains: Floats, continuous: bool = False
+        self, detection: Detection, seconds: float, gains: Floats, excused: bool = False
     ) -> Assignment:
-        """A key frame, which is `continuous` if optical flow leads to it from the frame before.
+        """A key frame, which is `excused` if a change in its looks has another reason than a swap.
 
         `gains` undo recent steps of exposure and white balance.
         """
@@ -126,13 +128,14 @@ class Tracker:
             return self._begin([_Sighting(detection, look, seconds, None)])
         track.empty_frames = 0
         earlier = [track.gallery[-back] for back in COMPARED if back <= len(track.gallery)]
-        leeway = CONTINUITY if continuous and not track.doubted else 0.0
+        if not track.doubted:
+            track.excuse = EXCUSE * excused
         jumps = [change_between(look, view.appearance) for view in earlier]
         step = change_between(look, track.doubted[-1].appearance) if track.doubted else None
         view = _Sighting(detection, look, seconds, step)
         track.doubted.append(view)
         older = (change_between(look, key.appearance) for key in reversed(track.key_views))
-        if not (track.is_swap(jumps, leeway) and all(track.is_swap([one]) for one in older)):
+        if not (track.is_swap(jumps) and all(track.is_swap([one]) for one in older)):
             track.accept([view._replace(step=step or jumps[0])])
             if not track.key_views or seconds - track.key_views[-1].seconds >= KEY_VIEW_PERIOD:
                 track.key_views.append(view)

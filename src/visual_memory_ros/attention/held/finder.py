@@ -12,7 +12,7 @@ from functools import cache, partial
 
 from visual_memory_ros.arrays import Mask, Pixels
 from visual_memory_ros.attention.held.detection import Detection, Detector
-from visual_memory_ros.attention.held.history import STIRRING, changed_share
+from visual_memory_ros.attention.motion import has_stirred
 from visual_memory_ros.attention.parameters import AttentionParameters
 from visual_memory_ros.attention.patch import Patch, centre_of, enclosing, square_at
 from visual_memory_ros.attention.rectification import Box, size_of
@@ -169,9 +169,8 @@ class HeldObjectFinder:
         self._sum = min(max(self._sum + gain, 0), MOST)
 
     def _has_changed(self, detector: Detector, seconds: float) -> bool:
-        if self._searched is None or seconds - self._searched_at >= SURE_PERIOD:
-            return True
-        return changed_share(detector.small, self._searched) > STIRRING
+        overdue = seconds - self._searched_at >= SURE_PERIOD
+        return overdue or has_stirred(self._searched, detector.small)
 
 
 def _is_seen_unaided(detector: Detector, last: Detection) -> bool:

@@ -9,15 +9,12 @@ import numpy as np
 
 from visual_memory_ros.arrays import Floats, Mask, Pixels
 from visual_memory_ros.attention.flow import follow_corners
+from visual_memory_ros.attention.motion import CHANGE
 from visual_memory_ros.attention.patch import between
 from visual_memory_ros.attention.rectification import Box, Size, size_of
 
 LAGS = (0.15, 0.7)
 """Seconds back to the two frames that the network compares the present one with."""
-CHANGE = 12
-"""Grey levels by which a pixel must differ to count as changed."""
-STIRRING = 0.002
-"""The share of changed pixels from which something in view has moved."""
 _STILL = np.eye(3, dtype=np.float32)
 
 
@@ -77,10 +74,6 @@ class FrameHistory:
             image = _relit(past.image, present.image)
             aligned.append(_warped(image, past.from_present @ to_small, size, now.copy()))
         return now, aligned[0], aligned[1]
-
-
-def changed_share(one: Pixels, other: Pixels) -> float:
-    return np.count_nonzero(cv2.absdiff(one, other) > CHANGE) / one.size
 
 
 def _camera_motion(before: Pixels, now: Pixels, ground: Mask) -> Floats | None:

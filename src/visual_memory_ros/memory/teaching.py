@@ -5,18 +5,19 @@ yields to the first, until it has views enough of its own.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from visual_memory_ros.arrays import Floats
 from visual_memory_ros.memory.labels import editing
 from visual_memory_ros.memory.labels.catalogue import Catalogue
 from visual_memory_ros.memory.labels.lessons import Labels, Receipt, Sample
 from visual_memory_ros.memory.labels.spelling import group_of
 from visual_memory_ros.memory.labels.wording import relabellings
 from visual_memory_ros.memory.learning.snapshot import Snapshot
-from visual_memory_ros.memory.objects.verification import Verifier
+from visual_memory_ros.memory.objects.verification import FEW_VIEWS, Verifier
 from visual_memory_ros.memory.parameters import MemoryParameters
 from visual_memory_ros.memory.store import Edit, Store, learnt_group
 
@@ -25,6 +26,8 @@ OUTWEIGHS = 3
 OWN_STANDING = 4
 """With so many views a name yields to none."""
 COMPARED_LESSONS = 32
+MOST_DOUBT = 3
+"""Log odds: the most that is asked of a match which would leave a name with no lesson."""
 
 
 class Teaching:
@@ -105,8 +108,29 @@ class Teaching:
             settled = _settled_as_the_same(catalogue, lesson_id, bool(denied.not_names))
             views = self._short_term.vectors_of([lesson_id, *doubted, *settled])
             if (shown := views.pop(lesson_id, None)) is not None:
-                same = self._verifier.same_object(shown, views, catalogue.lessons)
+                odds = self._verifier.same_object(shown, views, catalogue.lessons)
+                same = odds.keys() - _spared(catalogue, denied.not_names, odds, views)
         edit.relabel(editing.corrected_from(catalogue, lesson_id, same & doubted))
+
+
+def _spared(
+    catalogue: Catalogue,
+    denied: Sequence[int],
+    odds: Mapping[int, float],
+    views: Mapping[int, Floats],
+) -> set[int]:
+    """The lessons of each name that the matches would wipe out, unless one of them is sure.
+
+    With no other thing of that name to compare, a look-alike passes for the real one. The more
+    showings gave the name, the less likely it was a slip: each asks for another unit of log odds.
+    """
+    spared: set[int] = set()
+    for lessons in map(catalogue.lessons_named, denied):
+        if lessons and all(number in odds for number in lessons):
+            showings = sum(len(views[number]) >= FEW_VIEWS for number in lessons)
+            if max(odds[number] for number in lessons) < min(showings, MOST_DOUBT):
+                spared.update(lessons)
+    return spared
 
 
 def _settled_as_the_same(catalogue: Catalogue, lesson_id: int, by_name: bool) -> list[int]:

@@ -55,6 +55,14 @@ def test_not_here_is_an_answer_and_an_unknown_label_is_not(find):
     assert "no label 'racr'" in find("--label", "racr", status=1).output
 
 
+def test_a_link_that_leads_in_a_circle_is_named(memory, tmp_path):
+    cv2.imwrite(str(tmp_path / "wall.png"), np.full((48, 64, 3), 99, np.uint8))
+    (tmp_path / "again").symlink_to(tmp_path)
+    result = CliRunner().invoke(main, ["find", str(tmp_path), "--memory", str(memory)])
+    assert result.exit_code == 0 and result.output.count("not here") == 1
+    assert f"Warning: {tmp_path / 'again'}" in result.output
+
+
 def test_depth_that_cannot_be_used_is_named(find, tmp_path):
     assert "table.depth.png is not used; give --intrinsics" in find().output
     (tmp_path / "table.json").write_text("{}")

@@ -1,6 +1,6 @@
 import numpy as np
 
-from visual_memory_ros.memory.categories import describe
+from visual_memory_ros.memory.categories import describe, learner
 from visual_memory_ros.memory.categories.snapshot_parts import (
     NETWORK,
     STATISTICS,
@@ -95,3 +95,15 @@ def test_blank_views_do_no_harm(world):
     with np.errstate(all="raise", under="ignore"):
         world.learn()
     assert all(np.isfinite(a).all() for part in world.snapshot.values() for a in part.values())
+
+
+def test_a_lesson_that_is_only_counted_compares_no_things_to_revise_the_words(world, monkeypatch):
+    for _ in range(4):
+        teach_three(world)
+    world.learn()
+    revisions, infer = [], learner.infer_meanings
+    monkeypatch.setattr(learner, "infer_meanings", lambda *a: revisions.append(a) or infer(*a))
+    world.teach("red", "cup", views=1)
+    assert f"{STATISTICS}{world.id_of('cup')}" in world.learn() and not revisions
+    world.teach("green", "cup", views=1)
+    assert f"{NETWORK}{world.id_of('green')}" in world.learn() and len(revisions) == 1

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import pytest
 from click.testing import CliRunner
 from safetensors.numpy import load_file
 
@@ -46,3 +47,14 @@ def test_the_training_command_makes_priors_like_the_shipped_ones(tmp_path):
         made, shipped = (load_file(folder / f"{name}.safetensors") for folder in (tmp_path, FOLDER))
         assert made.keys() == shipped.keys()
         assert np.corrcoef(made["centre"], shipped["centre"])[0, 1] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("shown", "names"), [(33, ["goose", "Donald"]), (13, ["Donald", "Donald"])]
+)
+def test_a_denial_said_of_an_untaught_look_alike_leaves_the_real_one_its_name(data, shown, names):
+    with VisualMemory() as memory:
+        memory.teach([coil(data, 13, angle) for angle in range(0, 360, 30)], "goose")
+        photos = [coil(data, shown, angle) for angle in range(10, 360, 90)]
+        memory.teach(photos, "Donald", not_name="goose")
+        assert [lesson.labels.name for lesson in memory.lessons()] == names

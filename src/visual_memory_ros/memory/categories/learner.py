@@ -93,7 +93,8 @@ class CategoryLearner:
         self, snapshot: Snapshot, examples: Examples, known: Sequence[Meaning | None]
     ) -> Changes | None:
         """Fresh views that only bear out settled words revise no meaning, and are just counted."""
-        meanings, said = list(filter(None, known)), examples.memberships[examples.fresh].any(axis=0)
+        meanings = list(filter(None, known))
+        said = np.count_nonzero(examples.memberships[examples.fresh], axis=0).tolist()
         if len(meanings) < len(known) or not all(one.settled for one in compress(meanings, said)):
             return None
         changes: Changes = {}

@@ -3,10 +3,11 @@
 from typing import TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from visual_memory_ros.arrays import Floats
 
-Values = TypeVar("Values", float, Floats)
+Values = TypeVar("Values", float, NDArray[np.float32], NDArray[np.float64])
 
 _LEAST_ODDS = -80
 """Below it the exponential overflows a `float32`."""

@@ -8,7 +8,6 @@ each other: under the prior's metric, and in each channel. `training.verifier` f
 import json
 from collections.abc import Hashable, Mapping
 from functools import cache
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -62,15 +61,20 @@ class Verifier:
 
     def same_object(
         self, new: Floats, lessons: Mapping[int, Floats], labels: Mapping[int, Hashable]
-    ) -> set[int]:
-        """The lessons that show the object of the `new` views. Only equal labels are pooled."""
+    ) -> dict[int, float]:
+        """The lessons that show the object of the `new` views, each with the log odds of that.
+
+        Only equal labels are pooled.
+        """
         shown, alike = self.describe(new), dict[Hashable, dict[int, ViewSet]]()
         for number, vectors in lessons.items():
             alike.setdefault(labels[number], {})[number] = self.describe(vectors)
         pools = [pool for group in alike.values() for pool in self._pooled(group)]
-        odds = np.array([self.odds(shown, views) for _, views in pools])
-        same = odds > RUNNER_UP_SHARE * odds.max(initial=0)
-        return {number for numbers, _ in compress(pools, same) for number in numbers}
+        odds: dict[int, float] = {}
+        for numbers, views in pools:
+            odds |= dict.fromkeys(numbers, self.odds(shown, views))
+        least = RUNNER_UP_SHARE * max([0, *odds.values()])
+        return {number: own for number, own in odds.items() if own > least}
 
     def _pooled(self, lessons: Mapping[int, ViewSet]) -> list[tuple[list[int], ViewSet]]:
         """Agglomerative clustering: each small pool joins its nearest, if that is its object."""

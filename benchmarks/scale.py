@@ -1,11 +1,11 @@
 """A memory of a thousand objects and fifty categories, against one of ten."""
 
+import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from statistics import median
 from time import perf_counter
 
 import click
@@ -22,7 +22,9 @@ FIRST_SEED = 3_000_000
 """Past the objects that anything was trained or tuned on."""
 VIEWS = 12
 CATEGORIES = 50
-TIMED = 5
+FEW = 10
+TIMED = 9
+QUESTIONS = 500
 
 
 def views(number: int, turns: np.ndarray, seed: int) -> list[tuple[Pixels, Mask]]:
@@ -48,10 +50,17 @@ class Tutor:
         brand = [f"brand:{number - 20}"] if 20 <= number < 20 + CATEGORIES - 10 else []
         return seconds(self.memory.teach, images, f"object {number}", [kind, *brand, *extra], masks)
 
-    def teach_and_consolidate(self, numbers: range) -> tuple[float, float]:
-        """The medians of the two times, over a few objects."""
-        times = [(self.teach(number), seconds(self.memory.consolidate)) for number in numbers]
-        return median(taught for taught, _ in times), median(learnt for _, learnt in times)
+    def teach_and_consolidate(self, number: int) -> tuple[float, float]:
+        return self.teach(number), seconds(self.memory.consolidate)
+
+
+def build(path: Path, objects: int) -> None:
+    """Taught at one go, as `visual-memory teach` does it."""
+    with VisualMemory() as memory:
+        for number in trange(objects, desc="teaching", leave=False, disable=None):
+            Tutor(memory).teach(number)
+        memory.consolidate()
+        memory.save(path)
 
 
 def questions(numbers: range) -> list[tuple[Pixels, Mask]]:
@@ -69,30 +78,45 @@ def opening_seconds(path: Path) -> float:
     return float(subprocess.check_output([sys.executable, "-c", script, path]))
 
 
-def measure(folder: Path, objects: int = 1000) -> Iterator[Row]:
-    path = folder / "large.db"
-    with VisualMemory(path) as memory, VisualMemory() as small:
+def measure(folder: Path, objects: int = 1000, kept: Path | None = None) -> Iterator[Row]:
+    path, built = folder / "large.db", objects - TIMED - 1
+    if not (kept := kept or folder / "built.db").exists():
+        build(kept, built)
+    with VisualMemory(shutil.copy(kept, path)) as memory, VisualMemory(folder / "s.db") as small:
+        if len(memory.names) != built:
+            raise click.UsageError(f"{kept} was built for another number of objects; delete it")
         tutor = Tutor(memory)
-        tutor.teach_and_consolidate(range(7))
-        early = tutor.teach_and_consolidate(range(7, 7 + TIMED))
-        for number in range(10):
-            Tutor(small).teach(number)
-        small.consolidate()
-        for number in trange(7 + TIMED, objects - TIMED, desc="teaching", disable=None):
-            tutor.teach(number)
-            if number % 100 == 99:
-                memory.consolidate()
-        memory.consolidate()
-        late = tutor.teach_and_consolidate(range(objects - TIMED, objects))
+        opened = tutor.teach_and_consolidate(built)[1]
+        before = FEW - TIMED // 2 - 1
+        for number in range(before):
+            Tutor(small).teach_and_consolidate(number)
+        lessons = np.array(
+            [
+                (
+                    Tutor(small).teach_and_consolidate(before + turn),
+                    tutor.teach_and_consolidate(built + 1 + turn),
+                )
+                for turn in range(TIMED)
+            ]
+        )
+        for what, times in zip(("`teach`", "`consolidate`"), 1000 * lessons.T, strict=True):
+            (few, many), slowest = np.median(times, axis=1), times.max(axis=1)
+            yield (
+                f"{what} of {VIEWS} views: about the {FEW}th object; the {objects:,}th",
+                f"{few:.0f} ms; {many:.0f} ms ({many / few:.2f}x)."
+                " The slowest of {}: {:.0f} ms; {:.0f} ms".format(TIMED, *slowest),
+            )
+        yield "The first `consolidate` after opening it", f"{opened:.1f} s"
 
-        asked = questions(range(objects))
+        numbers = range(0, objects, max(1, objects // QUESTIONS))
+        asked = questions(numbers)
         times = np.array(
-            [[seconds(each.recognize, *view) for each in (small, memory)] for view in asked]
+            [[seconds(each.recognize, *view) for each in (small, memory)] for view in asked[::5]]
         )
         few, many = np.median(times, axis=0) * 1000
         known = f"{objects:,} objects, {len(memory.categories)} categories"
         yield (
-            f"`recognize`: 10 objects; {known}",
+            f"`recognize`: {len(small.names)} objects; {known}",
             f"{few:.1f} ms; {many:.1f} ms ({many / few:.2f}x)",
         )
         answers = [memory.recognize(*view) for view in asked]
@@ -100,7 +124,7 @@ def measure(folder: Path, objects: int = 1000) -> Iterator[Row]:
         right = np.mean(
             [
                 [a.best_name == f"object {n}", a.name == f"object {n}"]
-                for n, a in enumerate(answers)
+                for n, a in zip(numbers, answers, strict=True)
             ],
             axis=0,
         )
@@ -109,11 +133,6 @@ def measure(folder: Path, objects: int = 1000) -> Iterator[Row]:
             "Of single new views: `best_name` right; `name` right; strangers named",
             f"{right[0]:.1%}; {right[1]:.1%}; {named:.1%}",
         )
-        for what, first, last in zip(("`teach`", "`consolidate`"), early, late, strict=True):
-            yield (
-                f"{what} of {VIEWS} views: the 10th object; the {objects:,}th",
-                f"{first * 1000:.0f} ms; {last * 1000:.0f} ms ({last / first:.2f}x)",
-            )
         tutor.teach(objects, "new kind")
         yield "Consolidating a new category among them", f"{seconds(memory.consolidate):.1f} s"
         yield (
@@ -126,9 +145,14 @@ def measure(folder: Path, objects: int = 1000) -> Iterator[Row]:
 
 @click.command(help=__doc__)
 @click.option("--objects", default=1000, show_default=True, type=click.IntRange(100))
-def main(objects: int) -> None:
+@click.option(
+    "--keep",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A file for the large memory, whose building takes most of the time. It is used again.",
+)
+def main(objects: int, keep: Path | None) -> None:
     with tempfile.TemporaryDirectory() as folder, one_core():
-        print_rows(measure(Path(folder), objects))
+        print_rows(measure(Path(folder), objects, keep))
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import CompressedImage
 from tqdm import tqdm
 
-from benchmarks.live_camera import FULL_HD, NOTHING, OBJECTS, RATE, Camera, filming
+from benchmarks.live_camera import FAST, FULL_HD, NOTHING, OBJECTS, RATE, Camera, filming
 from benchmarks.scale import Tutor, seconds, views
 from benchmarks.table import Row, one_core, print_rows
 from visual_memory_ros import VisualMemory, msg, srv
@@ -176,6 +176,7 @@ class Bench:
         each, recognising = self.cpu(supervisor)
         yield "CPU for each frame", f"{each / frame:.2f}x replay's ({1000 * each:.1f} ms)"
         self.settle()
+        time.sleep(2.0)  # Until no late label can mean the object.
         each, idle = self.cpu(supervisor)
         yield (
             "CPU with nothing shown",
@@ -201,7 +202,7 @@ class Bench:
         yield "Memory after finding", megabytes(supervisor)
 
     def _delays(self, frame: float, where: str) -> Iterator[Row]:
-        for rate in (RATE / 2, RATE, max(2 * RATE, round(1.5 / frame))):
+        for rate in (RATE / 2, RATE, max(FAST, round(1.2 / frame))):
             self.camera.rate.value = rate
             time.sleep(0.3)
             yield f"Delay at {rate:.0f} Hz{where}", self.delay(frame)

@@ -23,7 +23,8 @@ OBJECTS = 4
 NOTHING, FULL_HD = OBJECTS, OBJECTS + 1
 """The clips are the objects' numbers and these two."""
 CLIP_FRAMES = 60
-RATE = 30.0
+RATE, FAST = 30.0, 120.0
+"""Hz. The first object's clip has frames for the fast rate, so its speed is the same at any."""
 FIRST_SEED = 4_000_000
 _SCALE, _BAND = 3, 180
 """1080p is the picture enlarged, less a band above and below."""
@@ -67,10 +68,12 @@ def _film(camera: Camera, bag: Path | None) -> None:
         topic: connection.node.create_publisher(type(message), topic, FRAMES)
         for topic, message in _messages(head, clips, NOTHING, 0, 0)
     }
-    due = time.monotonic()
+    due, place = time.monotonic(), 0.0
     parent = multiprocessing.parent_process()
     while (rate := camera.rate.value) and parent and parent.is_alive():
-        frame = camera.clip.value, camera.sent.value, time.time_ns()
+        number = camera.clip.value
+        place += FAST / rate if number == 0 else 1
+        frame = number, round(place), time.time_ns()
         for topic, message in _messages(head, clips, *frame):
             publishers[topic].publish(message)
         camera.sent.value += 1
@@ -109,15 +112,16 @@ def _record(bag: Path, head: Head, clips: list[Any]) -> None:
         }
         for index in range(4 * CLIP_FRAMES):
             stamp = round(1e9 * (1 + index / RATE))
-            for topic, message in _messages(head, clips, 0, index, stamp):
+            for topic, message in _messages(head, clips, 0, round(index * FAST / RATE), stamp):
                 writer.write(connections[topic], stamp, serialize_message(message))
 
 
 def _clips(head: Head) -> Iterator[list[tuple[Pixels, ...]]]:
     simulator, setting = Simulator(head), Setting(furnished_room(0))
     showings = [Showing(setting, solid(FIRST_SEED + n), seed=n) for n in range(OBJECTS)]
-    for showing in showings:
-        yield [simulator.stereo(showing.at(n / 30)) for n in range(CLIP_FRAMES)]
+    for showing, rate in zip(showings, [FAST] + [RATE] * (OBJECTS - 1), strict=True):
+        times = np.arange(CLIP_FRAMES * rate / RATE) / rate
+        yield [simulator.stereo(showing.at(float(time))) for time in times]
     yield [
         simulator.stereo(Scene(setting)) for _ in range(CLIP_FRAMES // 2)
     ]  # Each with new noise.

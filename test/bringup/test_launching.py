@@ -79,3 +79,10 @@ def test_a_second_robot_does_not_get_the_first_one_s_memory(launch):
     commands, _ = launch(ours(namespace="a", memory_file="a.db"), ours(namespace="b"))
     assert "a.db" in commands["/a/short_term_memory"]
     assert "a.db" not in commands["/b/short_term_memory"]
+
+
+def test_a_single_process_renames_none_of_its_nodes(launch):
+    commands, _ = launch(PushRosNamespace("robot_2"), ours(single_process="true", max_skew="0.5"))
+    (command,) = commands.values()
+    assert "--node attention -p max_skew:=0.5" in command and "--node features" in command
+    assert "__node" not in command

@@ -33,3 +33,9 @@ def test_a_node_that_recognition_does_not_need_is_given_up_alone(node):
     assert not RespawnRule(node, 0).note_exit(REFUSED, 1)
     rule = RespawnRule(node, 0)
     assert [rule.note_exit(1, 1) for _ in range(MAX_CRASHES)][-2:] == [True, False]
+
+
+def test_a_shared_process_is_needed_if_any_of_its_nodes_is():
+    assert not RespawnRule("single_process", 0, nodes=["search", "pan_tilt"]).note_exit(REFUSED, 1)
+    with pytest.raises(BringupError, match="single_process cannot run"):
+        RespawnRule("single_process", 0, nodes=["search", "features"]).note_exit(REFUSED, 1)

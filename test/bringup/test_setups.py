@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from visual_memory_ros.bringup.environment import node_environment
-from visual_memory_ros.bringup.plan import plan
+from visual_memory_ros.bringup.plan import plan, processes
 from visual_memory_ros.bringup.setups import SETUPS, launch_arguments, meant_for_us, plan_setup
 from visual_memory_ros.bringup.shipped import presets
 from visual_memory_ros.bringup.table import DEFAULT_NODES, NODES
@@ -108,3 +108,14 @@ def test_the_dds_profile_is_supplied_unless_the_user_has_one(tmp_path, monkeypat
         assert variable not in node_environment({own: "mine"})
     (tmp_path / "DEFAULT_FASTRTPS_PROFILES.xml").touch()
     assert variable not in node_environment({})
+
+
+@pytest.mark.parametrize("given", ["true", "True", True])
+def test_single_process_gives_each_node_its_own_parameters_in_one_command(given):
+    arguments = {"single_process": given, "nodes": "attention,features", "max_skew": "0.5"}
+    (process,) = processes(plan_setup("stereo", arguments))
+    assert process.nodes == ("attention", "features")
+    assert " ".join(process.arguments) == (
+        '--node attention -p max_skew:=0.5 -p camera:="stereo" --node features'
+    )
+    assert len(processes(plan_setup("stereo", arguments | {"single_process": "false"}))) == 2

@@ -143,12 +143,13 @@ class SimulatedGraph(Graph):
 
 
 @contextmanager
-def running(nodes, folder, values=None, namespace=NAMESPACE):
+def running(nodes, folder, values=None, namespace=NAMESPACE, single_process=False):
     """Call it within `own_domain`. With the simulator among the nodes, it is their camera."""
     simulated, values = "simulator" in nodes, dict(values or {})
     # On a busy host any two frames may be seconds apart.
     values["short_term_memory"] = {"camera_timeout": PATIENCE} | values.get("short_term_memory", {})
-    planned = plan(nodes, values, [preset_file("simulation")] if simulated else [], namespace)
+    presets = [preset_file("simulation")] if simulated else []
+    planned = plan(nodes, values, presets, namespace, single_process)
     log = folder / f"{namespace.strip('/').replace('/', '.')}.log"
     with (
         log.open("a") as output,

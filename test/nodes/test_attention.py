@@ -5,12 +5,14 @@ import signal
 import subprocess
 import sys
 import time
+from copy import copy
 from functools import cache
 
 import cv2
 import numpy as np
 import pytest
 from nodes.graphs import PATIENCE, running, wait_for
+from rclpy.duration import Duration
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
@@ -22,7 +24,8 @@ from visual_memory_ros.ros.conversions.images import (
     header_message,
     image_message,
 )
-from visual_memory_ros.ros.qos import FRAMES, LATCHED
+from visual_memory_ros.ros.frames import pacing
+from visual_memory_ros.ros.qos import FRAMES, LATCHED, NEWEST
 from visual_memory_ros.simulation.head import Head
 from visual_memory_ros.simulation.room import furnished_room
 from visual_memory_ros.simulation.scene import Scene, Setting, Showing
@@ -233,7 +236,8 @@ def test_a_size_that_changes_mid_stream_is_followed(camera):
 
 
 def test_frames_that_go_missing_are_counted_and_the_profile_is_advised(graph, camera):
-    camera.qos = qos_profile_sensor_data
+    camera.qos = copy(qos_profile_sensor_data)
+    camera.qos.lifespan = Duration(seconds=0.4)  # So that they are lost, and not just overtaken.
     camera.send_infos(qos=LATCHED)
     camera.target(camera.send_pair)
     pid, dropped = graph.supervisor.pids["attention"], int(graph.status("attention")["dropped"])
@@ -245,6 +249,7 @@ def test_frames_that_go_missing_are_counted_and_the_profile_is_advised(graph, ca
             for _ in range(25):
                 camera.stamp += PERIOD
                 camera.send_pair()
+            time.sleep(0.4)
         finally:
             os.kill(pid, signal.SIGCONT)
         heard = len(camera.targets)
@@ -252,6 +257,24 @@ def test_frames_that_go_missing_are_counted_and_the_profile_is_advised(graph, ca
 
     assert "FASTRTPS_DEFAULT_PROFILES_FILE=" in camera.advice(lose_some, "go missing")
     assert int(graph.status("attention")["dropped"]) >= dropped + 10
+
+
+def test_no_frame_is_begun_while_the_last_one_awaits_its_answer(camera):
+    camera.send_infos(qos=LATCHED)
+    camera.target(camera.send_pair)
+    sent_at = {}
+
+    def send():
+        camera.send(pacing.ANSWERED, header_message(1, ""), NEWEST)  # A memory that is behind.
+        sent_at[camera.stamp] = time.monotonic()
+        camera.send_pair()
+
+    def is_waiting():
+        latest = sent_at.get(stamp_of(camera.targets[-1]))
+        return latest and time.monotonic() - latest > 0.8 * pacing.PATIENCE
+
+    camera.play(send, is_waiting, "attention to wait")
+    assert_on_the_object(camera.target(camera.send_pair))
 
 
 def test_black_images_and_stamps_that_stand_still_are_named(graph, camera):

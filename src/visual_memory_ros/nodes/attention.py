@@ -79,7 +79,7 @@ class AttentionNode(StageNode):
             self.health.count_frame(frame.stamp)
         else:
             self._crops.send(result)
-            self._pace.await_room_after(frame.stamp)
+            self._pace.await_answer_to(frame.stamp)
         self._overlay.add(frame, target)
 
     def _decoded(self, pair: Pair) -> Frame:

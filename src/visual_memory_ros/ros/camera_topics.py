@@ -50,7 +50,7 @@ class TopicCamera:
         self._missed, self._checks = 0, count()
         self._about_stamps: str | None = None
         self._paused = False
-        self._paired_at = time.monotonic()
+        self._paired_at = time.monotonic() + SILENCE  # The driver has yet to be discovered.
         self._losses: deque[tuple[int, int]] = deque([(0, 0)], maxlen=LOSS_CHECKS)
         topics = _topics(node, parameters)
         self._assembler = FrameAssembler(

@@ -12,7 +12,7 @@ from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import Header
 
 from visual_memory_ros import msg
-from visual_memory_ros.arrays import Floats, Pixels
+from visual_memory_ros.arrays import Floats, Mask, Pixels
 from visual_memory_ros.camera.decoding import decode_depth, decode_image, stamp_of
 from visual_memory_ros.features.extractor import Extractor
 from visual_memory_ros.features.view import ImageError
@@ -26,6 +26,7 @@ from visual_memory_ros.ros.conversions.frame_messages import frame_of
 from visual_memory_ros.ros.conversions.images import byte_field, header_message, nanoseconds
 from visual_memory_ros.ros.conversions.regions import MAX_REGIONS, region_in
 from visual_memory_ros.ros.finding.transforms import Transforms
+from visual_memory_ros.ros.frames.precedence import let_the_frame_finish
 from visual_memory_ros.ros.services.calls import call
 from visual_memory_ros.search.candidates import cues_of
 from visual_memory_ros.search.finder import Finder
@@ -57,13 +58,21 @@ class Search(NamedTuple):
         return {**fields, "found": self.things, "message": f"found {len(self.things)}"}
 
 
+class _YieldingExtractor(Extractor):
+    """Most of a search is spent here, in steps that are about as long as a frame."""
+
+    def extract(self, bgr: Pixels, mask: Mask | None = None) -> Floats:
+        let_the_frame_finish()
+        return super().extract(bgr, mask)
+
+
 class Searcher:
     """Its methods block, and are for one thread."""
 
     def __init__(
         self, profile: str, snapshots: Client, memory: Client, transforms: Transforms
     ) -> None:
-        self.profile, self._extractor = profile, Extractor(PROFILES[profile])
+        self.profile, self._extractor = profile, _YieldingExtractor(PROFILES[profile])
         self._snapshots, self._memory, self._transforms = snapshots, memory, transforms
         self._finder, self._frames = Finder(self._extractor, self._consult), FrameSearch()
 

@@ -1,10 +1,9 @@
-"""Keeps attention from running ahead of the later stages.
+"""Has attention begin a frame only when the one before has been answered.
 
 Else a camera that is too fast has frames queue between the stages, and has the first stages work
 on frames that a later one drops.
 """
 
-import os
 import time
 from collections import deque
 
@@ -37,12 +36,12 @@ class Pace:
             self._inbox.read()
         return "" if self._unanswered else self._resting_topic
 
-    def await_room_after(self, stamp: int) -> None:
-        """Call it when a frame has been sent on. With a second core, the next may follow it."""
+    def await_answer_to(self, stamp: int) -> None:
+        """Call it when a frame has been sent on."""
         self._unanswered.append(stamp)
         self._inbox.read()
-        room, deadline = min(2, len(os.sched_getaffinity(0))), time.monotonic() + PATIENCE
-        while self._is_heard and len(self._unanswered) >= room and not self._stopping.is_set():
+        deadline = time.monotonic() + PATIENCE
+        while self._is_heard and self._unanswered and not self._stopping.is_set():
             self._inbox.wait(deadline - time.monotonic())
             self._is_heard = time.monotonic() < deadline
             self._inbox.read()

@@ -36,6 +36,8 @@ class Carried(NamedTuple):
     detection: Detection
     surprise: float
     """The share of the object and its rim that the previous frame does not explain."""
+    residual: float
+    """The mean grey levels by which they differ from it."""
 
 
 class Carrier:
@@ -43,17 +45,21 @@ class Carrier:
         self._eye = eye
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOpticalFlow_PRESET_ULTRAFAST)
         self._flow.setFinestScale(0)
+        self._crop: Pixels | None = None
+        self._reduced: Pixels
 
     def carry(self, last: Detection, image: Pixels) -> Carried | None:
         """From the previous frame into `image`; None if nothing is left of the object."""
         window = square_at(centre_of(last.bounds), max(last.thing.box[2:]), self._eye.size)
         crop = crop_of(image, self._eye, window)
-        before, now = _reduced(last.crop), _reduced(crop)
+        before = self._reduced if last.crop is self._crop else _reduced(last.crop)
+        self._crop, self._reduced = crop, (now := _reduced(crop))
         back = cast("Floats", self._flow.calc(_grey(now), _grey(before), cast("Floats", None)))
-        covered = remap(cv2.resize(last.thing.values, _SIZE), back + _places(_SIZE)) > 0.5
+        sources = back + _places(_SIZE)
+        covered = remap(cv2.resize(last.thing.values, _SIZE), sources) > 0.5
         if np.count_nonzero(covered) < LEAST_PIXELS:
             return None
-        blue, green, red = cv2.split(cv2.absdiff(remap(before, back + _places(_SIZE)), now))
+        blue, green, red = cv2.split(cv2.absdiff(remap(before, sources), now))
         errors = cv2.max(cv2.max(blue, green), red)[grow(covered, RIM)]
         surprise = np.count_nonzero(errors > UNEXPLAINED) / len(errors)
         if surprise >= GONE:
@@ -71,19 +77,18 @@ class Carrier:
             crop=crop,
             thing=Patch(cast("Floats", thing), window),
             person=remap(last.person, sources),
-            distance=last.distance / _zoom(back, covered),
+            distance=last.distance / _zoom(back, covered) if last.distance > 0 else last.distance,
         )
-        return Carried(detection, surprise)
+        return Carried(detection, surprise, float(errors.mean()))
 
 
 def _zoom(back: Floats, covered: Mask) -> float:
     """By what factor the object has grown. A turn changes its size along one axis only."""
-    inside, slopes = covered.view(np.uint8), []
-    for axis in range(2):
-        places, flow = _places(_SIZE)[..., axis], back[..., axis]
-        mean, deviation = (one.item() for one in cv2.meanStdDev(places, mask=inside))
-        slopes.append(cv2.mean(flow * (places - mean), inside)[0] / (deviation**2 + 0.1))
-    return 1 - sorted([*slopes, 0])[1]
+    inside, places = covered.view(np.uint8), _places(_SIZE)
+    centre, deviations = (one.ravel() for one in cv2.meanStdDev(places, mask=inside))
+    drift, moments = (np.array(cv2.mean(flow, inside)[:2]) for flow in (back, back * places))
+    slopes = (moments - drift * centre) / (deviations**2 + 0.1)
+    return float(1 - sorted([*slopes, 0])[1])
 
 
 @cache

@@ -6,12 +6,13 @@ choice follows from the images and their stamps alone, so that a replay repeats 
 
 import math
 
+from visual_memory_ros.attention.carrying import Carried
 from visual_memory_ros.attention.motion import Motion
 
 BREAK = 0.3
 """The surprise from which a frame may show another object."""
-JUMP, SLIGHT = 2.5, 0.05
-"""So may one with so many times the surprise that is usual for the object, and so much more."""
+JUMP, SLIGHT = 2.0, 1.0
+"""So may one with so many times the usual residual, and so many grey levels more."""
 DRIFT = 0.7
 """The sum of surprises from which a carried hypothesis is drawn anew."""
 OLDEST, MOST_FRAMES = 0.45, 9
@@ -31,13 +32,13 @@ class KeyFrames:
         self._drift = self._usual = 0.0
         self._frames = 0
         self.is_break = False
-        """Whether the latest surprise is too great for the flow to vouch for the object."""
+        """Whether the flow has explained too little to vouch for the object."""
 
-    def is_due_after(self, surprise: float, seconds: float) -> bool:
+    def is_due_after(self, carried: Carried, seconds: float) -> bool:
         """While an object is carried."""
-        self.is_break = surprise > min(BREAK, JUMP * self._usual + SLIGHT)
-        self._usual += (min(surprise, BREAK) - self._usual) / 2
-        self._drift += surprise / DRIFT
+        self.is_break = carried.surprise > BREAK or carried.residual > JUMP * self._usual + SLIGHT
+        self._usual += (carried.residual - self._usual) / 2
+        self._drift += carried.surprise / DRIFT
         self._frames += 1
         age = max((seconds - self.taken_at) / OLDEST, self._frames / MOST_FRAMES)
         return self.is_break or self._drift + age > 1

@@ -17,7 +17,7 @@ from visual_memory_ros.attention.key_frames import PERIOD, KeyFrames
 from visual_memory_ros.attention.motion import Motion
 from visual_memory_ros.attention.parameters import AttentionParameters
 from visual_memory_ros.attention.patch import Patch, between
-from visual_memory_ros.attention.rectification import Rectifier, size_of
+from visual_memory_ros.attention.rectification import Box, Rectifier, size_of
 from visual_memory_ros.attention.robot_mask import rectified_robot_mask
 from visual_memory_ros.attention.unheld.entropy import textured
 from visual_memory_ros.attention.unheld.finder import UnheldThingFinder, most_central, whole_people
@@ -63,7 +63,7 @@ class Lookout:
         carried = previous and self._carrier.carry(previous, frame.image)
         self._motion.watch(frame.image, previous.thing.box if previous else None)
         if carried:
-            due = self._key_frames.is_due_after(carried.surprise, seconds)
+            due = self._key_frames.is_due_after(carried, seconds)
         else:
             due = bool(previous) or self._key_frames.is_due(seconds, self._held.is_eager(seconds))
         detection = without_robot(carried.detection, body) if carried else None
@@ -94,52 +94,61 @@ class Lookout:
         chosen: ChosenThing | None,
         robot: Patch | None,
     ) -> Sight:
-        overview = self.eye.overview(frame.image)
-        depth = self._depth.depth(frame, overview) if self._method == "auto" else None
-        metres = None if depth is None else depth.metres
-        detector = Detector(frame.image, self.eye, metres, self.history, robot)
-        self.history.add(
-            detector.small, seconds, self._held.foreground(detector.small, self._whole)
-        )
-        if self._method == "entropy":
-            held, blob = None, _textured_thing(overview, robot)
-        else:
-            held = self._held.find(detector, seconds, carried)
-            blob = self._unheld_thing(detector, overview, depth, held or tracked, not held, seconds)
-        outline = None if blob is None else Patch(blob.astype(np.float32), self._whole)
-        if chosen:
-            chosen.watch(seconds, held is not None)
-        if chosen and not chosen.is_over:
-            held, outline = None, chosen.follow(detector.small, seconds)
-        detection = detector.unheld(outline) if outline else held
+        detector = Detector(frame.image, self.eye, self.history, robot)
+        self.history.add(detector.small, seconds, self._held.foreground())
+        overview, detection = self.eye.overview(frame.image), None
+        if carried and carried.held and not chosen and not self._held.is_search_due(seconds):
+            self._add_depth(detector, frame, overview, carried.thing.box)
+            detection = self._held.follow(detector, seconds, carried)
+        if detection is None:
+            depth = self._add_depth(detector, frame, overview, None)
+            if self._method == "entropy":
+                held, blob = None, _textured_thing(overview, robot)
+            else:
+                held = self._held.find(detector, seconds, carried)
+                blob = self._unheld_thing(detector, overview, depth, held, tracked, seconds)
+            outline = None if blob is None else Patch(blob.astype(np.float32), self._whole)
+            if chosen:
+                chosen.watch(seconds, held is not None)
+            if chosen and not chosen.is_over:
+                held, outline = None, chosen.follow(detector.small, seconds)
+            detection = detector.unheld(outline) if outline else held
         agreement = carried.thing.overlap(detection.thing) if carried and detection else 0.0
         self._key_frames.take(seconds, agreement)
         flows = agreement > SAME_PLACE and not self._key_frames.is_break
         return Sight(detection, True, flows or self._motion.has_jumped)
+
+    def _add_depth(
+        self, detector: Detector, frame: Frame, overview: Pixels, window: Box | None
+    ) -> DepthMap | None:
+        depth = self._depth.depth(frame, overview, window) if self._method == "auto" else None
+        detector.metres = None if depth is None else Patch(depth.metres, self._whole)
+        return depth
 
     def _unheld_thing(
         self,
         detector: Detector,
         overview: Pixels,
         depth: DepthMap | None,
-        attended: Detection | None,
-        wanted: bool,
+        held: Detection | None,
+        tracked: Detection | None,
         seconds: float,
     ) -> Mask | None:
+        size, turn = size_of(overview), self.history.take_turn()
         if depth is None and self._method == "auto":
             return None
         assert self._held.people is not None
-        size, turn = size_of(overview), self.history.turn
         if turn is not None:
             to_small = between(self._whole, size, self._whole, size_of(detector.small))
             turn = np.linalg.solve(to_small, turn @ to_small)
         people = whole_people(self._held.people.mask_within(self._whole, size))
         if detector.robot is not None:
             people = people | detector.robot.mask_within(self._whole, size)
+        attended = held or tracked
         mask = attended.thing.mask_within(self._whole, size) if attended else None
         # What is new after a long stillness has only just come.
         elapsed = min(seconds - self._key_frames.taken_at, 3 * PERIOD)
-        return self._unheld.find(overview, depth, elapsed, turn, people, mask, wanted)
+        return self._unheld.find(overview, depth, elapsed, turn, people, mask, not held)
 
 
 def _textured_thing(overview: Pixels, robot: Patch | None) -> Mask | None:

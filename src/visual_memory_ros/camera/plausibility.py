@@ -49,7 +49,10 @@ def is_grey(bgr: Pixels) -> bool:
     """A grey camera's images often come in three equal channels. A blank one tells nothing."""
     stride = _stride(bgr.shape)
     sample = bgr[::stride, ::stride]
-    return bool((sample[..., 1:] == sample[..., :1]).all() and np.ptp(sample) >= _BLANK)
+    blue, green, red = (sample[..., channel] for channel in range(3))
+    return (
+        np.array_equal(blue, green) and np.array_equal(blue, red) and bool(np.ptp(blue) >= _BLANK)
+    )
 
 
 def _doubts(frame: Frame) -> Iterator[str]:

@@ -2,6 +2,7 @@
 and the way from a mask of that copy back to full size.
 """
 
+from functools import lru_cache
 from typing import cast
 
 import cv2
@@ -30,12 +31,9 @@ class FeatureMaps:
         self._size = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))
         self._method = cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR
         self.pixels = cast("Pixels", cv2.resize(image, self._size, interpolation=self._method))
-        width, height = self._size
-        self.planes = np.empty((5, height, width), np.float32)
+        self.planes = _with_positions(self._size, side).copy()
         """The feature maps: three of colour, then x and y."""
         self.planes[:3] = cv2.transform(cv2.LUT(self.pixels, SHADES), SATURATE).transpose(2, 0, 1)
-        self.planes[3] = np.arange(width) * POSITION_RANGE / side
-        self.planes[4] = np.arange(height)[:, None] * POSITION_RANGE / side
         self._costs = edge_costs(self.planes)
 
     def reduce(self, levels: Pixels) -> Floats:
@@ -66,6 +64,13 @@ class FeatureMaps:
         sides = shrink(mask, 1).view(np.uint8) + 2 * shrink(~mask, 1).view(np.uint8)
         _snap(levels, np.ascontiguousarray(self._image), self.pixels, sides)
         return levels > 127
+
+
+@lru_cache(maxsize=4)
+def _with_positions(size: tuple[int, int], side: int) -> Floats:
+    planes = np.zeros((5, size[1], size[0]), np.float32)
+    planes[3:] = np.indices(size[::-1])[::-1] * (POSITION_RANGE / side)
+    return planes
 
 
 @compiled

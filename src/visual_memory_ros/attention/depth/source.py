@@ -6,7 +6,7 @@ from visual_memory_ros.arrays import Pixels
 from visual_memory_ros.attention.depth.depth_map import DepthMap
 from visual_memory_ros.attention.depth.stereo import Stereo
 from visual_memory_ros.attention.errors import AttentionError
-from visual_memory_ros.attention.rectification import Rectifier, size_of
+from visual_memory_ros.attention.rectification import Box, Rectifier, size_of
 from visual_memory_ros.camera.calibration import same_shape
 from visual_memory_ros.camera.frame import Frame
 
@@ -16,14 +16,14 @@ class DepthSource:
         self._eye, self._min_distance = eye, min_distance
         self._stereo: Stereo | None = None
 
-    def depth(self, frame: Frame, overview: Pixels) -> DepthMap | None:
-        """None for a plain camera."""
+    def depth(self, frame: Frame, overview: Pixels, window: Box | None = None) -> DepthMap | None:
+        """None for a plain camera. It may be unknown away from the `window` of the image."""
         eye = self._eye
         if frame.depth is None:
             if frame.right is None:
                 return None
             self._stereo = self._stereo or Stereo(frame, frame.right, eye, self._min_distance)
-            return self._stereo.depth(overview, frame.right)
+            return self._stereo.depth(overview, frame.right, window)
         if not same_shape(size_of(frame.depth), eye.size):
             raise AttentionError(
                 "the depth image ({}x{}) is not registered to the colour image ({}x{}); use the "

@@ -11,12 +11,14 @@ from visual_memory_ros.attention.depth.depth_map import DepthMap
 from visual_memory_ros.attention.depth.matching import match
 from visual_memory_ros.attention.errors import AttentionError
 from visual_memory_ros.attention.flow import follow_corners
-from visual_memory_ros.attention.rectification import Rectifier, is_calibrated, size_of
+from visual_memory_ros.attention.rectification import Box, Rectifier, is_calibrated, size_of
 from visual_memory_ros.camera.frame import Calibration, Frame
 from visual_memory_ros.median import median
 
 MAX_DISPARITIES = 80
 """Half the overview's width: the eyes share too little of anything nearer."""
+MARGIN = 4
+"""Pixels of the overview that are matched around a window."""
 RECHECK = 4
 """Frames between tries with the eyes the other way round, until the scene has told."""
 
@@ -64,9 +66,29 @@ class Stereo:
         self._swapped = False
         self._until_recheck: int | None = 0
 
-    def depth(self, overview: Pixels, raw_right: Pixels) -> DepthMap:
+    def depth(self, overview: Pixels, raw_right: Pixels, window: Box | None = None) -> DepthMap:
+        """Matching costs by the area, so only that around the image's `window`, if one is given."""
         left = cast("Pixels", cv2.cvtColor(overview, cv2.COLOR_BGR2GRAY))
         right = self._right.overview(raw_right)
+        if window and self._until_recheck is None:
+            disparity, part = np.full(left.shape, np.nan, np.float32), self._around(window)
+            disparity[part] = self._fit(
+                left[part], right[part], self._gain, self._swapped
+            ).disparity
+        else:
+            disparity = self._whole_disparity(left, right)
+        metres = np.divide(self._at_one_metre, np.maximum(disparity, 0.1), dtype=np.float32)
+        return DepthMap(metres, self._lens, 1 / self._at_one_metre)
+
+    def _around(self, window: Box) -> tuple[slice, slice]:
+        """With the columns in which the other eye sees it."""
+        scale = self._right.overview_size[0] / self._right.size[0]
+        x, y, width, height = (round(scale * length) for length in window)
+        before, after = (MARGIN, self._count) if self._swapped else (self._count, MARGIN)
+        rows = slice(max(y - MARGIN, 0), y + height + MARGIN)
+        return rows, slice(max(x - before, 0), x + width + after)
+
+    def _whole_disparity(self, left: Pixels, right: Pixels) -> Floats:
         gain = self._gain or float((left.mean() + 1) / (right.mean() + 1))
         fit = self._fit(left, right, gain, self._swapped)
         if abs(fit.gain / gain - 1) > 0.02:
@@ -76,8 +98,7 @@ class Stereo:
         elif self._until_recheck is not None:
             self._until_recheck -= 1
         self._gain = fit.gain
-        metres = np.divide(self._at_one_metre, np.maximum(fit.disparity, 0.1), dtype=np.float32)
-        return DepthMap(metres, self._lens, 1 / self._at_one_metre)
+        return fit.disparity
 
     def _fit(self, left: Pixels, right: Pixels, gain: float, swapped: bool) -> _Fit:
         # Mirrored, a swapped pair is an ordinary one.

@@ -75,14 +75,14 @@ class Detector:
         self,
         image: Pixels,
         eye: Rectifier,
-        metres: Floats | None = None,
         history: FrameHistory | None = None,
         robot: Patch | None = None,
     ) -> None:
         self._image, self._eye, self._history = image, eye, history
         self.whole: Box = (0, 0, *eye.size)
         self.small = eye.reduced(image, input_size(eye.size, SEARCH_PIXELS))
-        self._metres = None if metres is None else Patch(metres, self.whole)
+        self.metres: Patch | None = None
+        """Depth, which may be set at any time, and need only cover what is looked at."""
         self.robot = robot
 
     @cached_property
@@ -151,16 +151,16 @@ class Detector:
         )
 
     def distance_of(self, thing: Patch) -> float:
-        if self._metres is None:
+        if self.metres is None:
             return float("nan")
-        metres = self._metres.within(thing.box, size_of(thing.values), cv2.INTER_NEAREST)
+        metres = self.metres.within(thing.box, size_of(thing.values), cv2.INTER_NEAREST)
         on_it = metres[thing.values > 0.5]
         known = on_it[on_it > 0]
         return float(median(known)) if len(known) > 0.15 * len(on_it) else float("nan")
 
     def _segment(self, image: Pixels, box: Box, prior: Floats | None) -> Segmentation:
         half: Size = image.shape[1] // 2, image.shape[0] // 2
-        metres = self._metres.within(box, half, cv2.INTER_NEAREST) if self._metres else None
+        metres = self.metres.within(box, half, cv2.INTER_NEAREST) if self.metres else None
         frames = self._history.within(box, half) if self._history else None
         seen = segment(image, evidence_planes(half, metres, frames, prior))
         thing, person = _robot_as_person(seen.thing, seen.person, box, self.robot)

@@ -7,8 +7,6 @@ one only if it recurs, and a long showing outlasts a few misses.
 """
 
 import math
-from collections.abc import Callable
-from functools import cache, partial
 
 from visual_memory_ros.arrays import Mask, Pixels
 from visual_memory_ros.attention.held.detection import Detection, Detector
@@ -59,21 +57,34 @@ class HeldObjectFinder:
         """Whether an object has just been lost, or may be about to come."""
         return self._sum > 0 and seconds - max(self._last_at, self._risen_at) <= REMEMBERED
 
-    def find(
-        self, detector: Detector, seconds: float, carried: Detection | None
-    ) -> Detection | None:
-        """In a key frame. `carried` is what optical flow has brought from the frame before."""
-        last = self._last if seconds - self._last_at <= REMEMBERED else None
-        followed = bool(last and carried and carried.held)
-        last = carried if followed else last
-        follow = cache(partial(self._follow, detector, last, seconds=seconds))
-        found = follow() if followed and not self._is_search_due(seconds) else None
+    def is_search_due(self, seconds: float) -> bool:
+        if self._gain >= SURE_GAIN:
+            return seconds - self._searched_at >= SURE_PERIOD
+        return seconds - self._searched_at >= SEARCH_PERIOD or self._sum < ESTABLISHED
+
+    def follow(self, detector: Detector, seconds: float, carried: Detection) -> Detection | None:
+        """By a close-up alone, of the held object that optical flow has `carried` here."""
+        found = self._close_up(detector, carried, [], seconds)
         if found and (found.confidence < FOUND or not found.has_hand):
             self._gain = min(self._gain, SURE_GAIN / 2)
         elif found and self._gain >= SURE_GAIN:  # The searches that are spared would have added.
             self._add(self._gain * (seconds - self._last_at) / SEARCH_PERIOD)
-        if found is None and (last or self._gain > 0 or self._has_changed(detector, seconds)):
-            found = self._search(detector, last, follow, seconds)
+        return self._noted(found, carried, seconds)
+
+    def find(
+        self, detector: Detector, seconds: float, carried: Detection | None
+    ) -> Detection | None:
+        """By a search, unless nothing has changed since the last one."""
+        last = self._last if seconds - self._last_at <= REMEMBERED else None
+        last = carried if last and carried and carried.held else last
+        overdue = seconds - self._searched_at >= SURE_PERIOD
+        if last or self._gain > 0 or overdue or has_stirred(self._searched, detector.small):
+            return self._noted(self._search(detector, last, seconds), last, seconds)
+        return None
+
+    def _noted(
+        self, found: Detection | None, last: Detection | None, seconds: float
+    ) -> Detection | None:
         if found:
             extent = max(found.bounds[2:])
             # Quick to grow, so that the object is never cut, and slow to shrink.
@@ -92,32 +103,21 @@ class HeldObjectFinder:
 
     def is_beside_person(self, last: Detection) -> bool:
         """Whether the latest search saw a person at or beside the place of `last`."""
-        return (
-            self.people is not None and self.people.within(last.thing.box, (16, 16)).mean() > 0.05
-        )
+        people = self.people
+        return people is not None and bool(people.within(last.thing.box, (16, 16)).mean() > 0.05)
 
-    def foreground(self, small: Pixels, whole: Box) -> Mask | None:
-        """Where people and the held object were last seen, at the size of `small`."""
+    def foreground(self) -> Mask | None:
+        """Where people and the held object were last seen, at the size of the search's image."""
         if self.people is None:
             return None
-        mask = self.people.mask_within(whole, size_of(small))
+        mask = self.people.values > 0.5
         if self._last:
-            mask |= self._last.thing.mask_within(whole, size_of(small))
-        return grow(mask, 4)
-
-    def _is_search_due(self, seconds: float) -> bool:
-        if self._gain >= SURE_GAIN:
-            return seconds - self._searched_at >= SURE_PERIOD
-        return seconds - self._searched_at >= SEARCH_PERIOD or self._sum < ESTABLISHED
+            mask |= self._last.thing.mask_within(self.people.box, size_of(mask))
+        return grow(mask, 2).repeat(2, axis=0).repeat(2, axis=1)
 
     def _search(
-        self,
-        detector: Detector,
-        last: Detection | None,
-        follow: Callable[[], Detection | None],
-        seconds: float,
+        self, detector: Detector, last: Detection | None, seconds: float
     ) -> Detection | None:
-        """`follow` gives the close-up of `last` that is told nothing of the search."""
         elapsed = seconds - self._searched_at
         self._searched_at, self._searched = seconds, detector.small
         self.people = Patch(detector.search.person, detector.whole)
@@ -132,9 +132,7 @@ class HeldObjectFinder:
             self._sum = 0.0
         elif last and (self._sum + gain > 0 or self._sum >= ESTABLISHED):
             same = [one for one in candidates if _intersect(one.place.bounds(), last.bounds)][:1]
-            found = (
-                self._follow(detector, last, same[0].place, seconds=seconds) if same else follow()
-            )
+            found = self._close_up(detector, last, [one.place for one in same], seconds)
             if gain < 0 and self._sum >= ESTABLISHED:
                 vouched = found and _is_seen_unaided(detector, last)
                 gain *= min(elapsed / SEARCH_PERIOD, 1) * (VOUCHED_LOSS if vouched else 1)
@@ -149,10 +147,9 @@ class HeldObjectFinder:
                     return new
         return found if self._sum > 0 else None
 
-    def _follow(
-        self, detector: Detector, last: Detection | None, *places: Patch, seconds: float
+    def _close_up(
+        self, detector: Detector, last: Detection, places: list[Patch], seconds: float
     ) -> Detection | None:
-        assert last is not None
         bounds = enclosing(last.bounds, places[0].bounds()) if places else last.bounds
         side = max(*bounds[2:], self._extent)
         window = detector.window_for(square_at(centre_of(bounds), side, detector.whole[2:]))
@@ -167,10 +164,6 @@ class HeldObjectFinder:
 
     def _add(self, gain: float) -> None:
         self._sum = min(max(self._sum + gain, 0), MOST)
-
-    def _has_changed(self, detector: Detector, seconds: float) -> bool:
-        overdue = seconds - self._searched_at >= SURE_PERIOD
-        return overdue or has_stirred(self._searched, detector.small)
 
 
 def _is_seen_unaided(detector: Detector, last: Detection) -> bool:

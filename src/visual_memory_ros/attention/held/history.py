@@ -33,8 +33,7 @@ class FrameHistory:
         self._whole: Box = (0, 0, *image_size)
         self._frames: deque[_Past] = deque()
         self._grey: Pixels | None = None
-        self.turn: Floats | None = None
-        """The homography from the previous picture to the present, if the camera has moved."""
+        self._turn: Floats | None = None
         self.gains: Floats = np.ones(3, np.float32)
         """Factors on blue, green and red that undo the latest steps of exposure."""
 
@@ -42,9 +41,10 @@ class FrameHistory:
         """`foreground` is where people and held things were, which say nothing of the camera."""
         grey = cast("Pixels", cv2.cvtColor(image, cv2.COLOR_BGR2GRAY))
         ground = np.ones(grey.shape, np.bool_) if foreground is None else ~foreground
-        self.turn = None if self._grey is None else _camera_motion(self._grey, grey, ground)
-        if self.turn is not None:
-            back = np.linalg.inv(self.turn)
+        turn = None if self._grey is None else _camera_motion(self._grey, grey, ground)
+        if turn is not None:
+            self._turn = turn if self._turn is None else turn @ self._turn
+            back = np.linalg.inv(turn)
             for past in self._frames:
                 past.from_present = past.from_present @ back
         if self._frames:
@@ -59,6 +59,11 @@ class FrameHistory:
             len(self._frames) > 64 or seconds - self._frames[0].seconds > LAGS[-1] + 0.2
         ):
             self._frames.popleft()
+
+    def take_turn(self) -> Floats | None:
+        """The homography from the picture of the last call to the present, if the camera moved."""
+        turn, self._turn = self._turn, None
+        return turn
 
     def within(self, box: Box, size: Size) -> tuple[Pixels, Pixels, Pixels] | None:
         """The present frame and one for each of `LAGS`; None until there is a past."""
@@ -77,7 +82,10 @@ class FrameHistory:
 
 
 def _camera_motion(before: Pixels, now: Pixels, ground: Mask) -> Floats | None:
-    if np.count_nonzero((cv2.absdiff(before, now) > CHANGE // 2) & ground) < 0.01 * ground.size:
+    changed = np.count_nonzero((cv2.absdiff(before, now) > CHANGE // 2) & ground)
+    # The least turn changes every steep edge; a shadow or a stray elbow changes few of them.
+    edges = (cv2.absdiff(now[1:, 1:], now[:-1, :-1]) > 2 * CHANGE) & ground[1:, 1:]
+    if changed < max(0.01 * ground.size, 0.3 * np.count_nonzero(edges)):
         return None
     corners, moved = follow_corners(before, now, ground, _shift(before, now))
     if len(corners) < 12 or np.median(np.abs(moved - corners).max(axis=1)) < 0.15:
@@ -98,14 +106,14 @@ def _shift(before: Pixels, now: Pixels) -> tuple[float, float]:
 
 def _gains(past: Pixels, present: Pixels, ground: Mask | None = None) -> Floats:
     """By how much exposure and white balance have raised blue, green and red."""
-    before, now = (image[::8, ::8].reshape(-1, 3) + np.float32(4) for image in (past, present))
-    usable = np.maximum(before, now).max(axis=1) < 250
-    if ground is not None and ground.mean() > 0.2:
-        usable &= ground[::8, ::8].ravel()
+    before, now = (image[::8, ::8].reshape(-1, 3).T + np.float32(4) for image in (past, present))
+    usable = np.maximum(before, now, order="C").max(axis=0) < 250
+    if ground is not None and (sampled := ground[::8, ::8].ravel()).mean() > 0.2:
+        usable &= sampled
     if np.count_nonzero(usable) < 20:
         return np.ones(3, np.float32)
-    ratios = np.sort(now[usable] / before[usable], axis=0)
-    return np.asarray(ratios[len(ratios) // 2], np.float32)
+    ratios = np.sort((now / before).compress(usable, axis=1))
+    return np.asarray(ratios[:, ratios.shape[1] // 2], np.float32)
 
 
 def _relit(past: Pixels, present: Pixels) -> Pixels:

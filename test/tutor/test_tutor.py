@@ -10,7 +10,7 @@ from visual_memory_ros import VisualMemory
 from visual_memory_ros.memory.errors import ErrorCode, RefusalError
 from visual_memory_ros.memory.labels.lessons import Labels
 from visual_memory_ros.tutor.events import Observation
-from visual_memory_ros.tutor.showing import BUFFERED_VIEWS, SECOND, SensoryBuffer
+from visual_memory_ros.tutor.showing import BUFFERED_VIEWS, SECOND, OpenLesson, SensoryBuffer
 from visual_memory_ros.tutor.tutor import Tutor
 
 FRAME = SECOND // 10
@@ -163,6 +163,15 @@ def test_a_lesson_goes_on_gathering_views_after_a_slip_in_it_is_undone(robot):
     assert recognition.answer.name == "good cup" and recognition.lesson
 
 
+@pytest.mark.parametrize(
+    ("views", "still_seconds", "enough"),
+    [(1, 60, False), (5, 2, False), (6, 1, False), (6, 2, True), (60, 0, True)],
+)
+def test_only_an_object_that_was_turned_has_enough_views(views, still_seconds, enough):
+    lesson = OpenLesson(1, 0, views=views, good_views=100)
+    assert lesson.progress(still_seconds * SECOND).enough == enough
+
+
 def test_a_lesson_gathers_views_until_it_is_stopped(robot):
     robot.show(1, 1, speed=0)
     lesson = robot.tutor.label(Labels("mug")).lesson_id
@@ -173,7 +182,6 @@ def test_a_lesson_gathers_views_until_it_is_stopped(robot):
     revision = robot.memory.core.revision
     robot.show(1, 1, frames=21, speed=0)
     robot.tutor.commit()
-    assert robot.tutor.progress(lesson).enough
     assert robot.memory.core.revision == revision
     assert robot.tutor.stop() == lesson
     robot.show(1, 1, start=4.0)

@@ -11,6 +11,8 @@ SECOND = 1_000_000_000
 BUFFERED_VIEWS = 48
 MAX_LESSON_VIEWS = 150
 ENOUGH_VIEWS = 60
+TURNED_VIEWS = 6
+"""An object that is held still gives fewer."""
 SETTLED_AFTER = 2 * SECOND
 """With no new view for this long, the tutor has turned the object enough."""
 _REMEMBERED_HYPOTHESES = 256
@@ -68,7 +70,7 @@ class OpenLesson:
     def progress(self, now: int) -> Progress:
         too_few = self.good_views < TOO_FEW
         settled = now - self.last_new_view >= SETTLED_AFTER and not too_few
-        enough = self.views >= ENOUGH_VIEWS or settled
+        enough = self.views >= (TURNED_VIEWS if settled else ENOUGH_VIEWS)
         ended = self.ended and not self.unsaved.views()
         return Progress(
             self.id, self.views, self.new_views, enough, ended, self.good_views, too_few

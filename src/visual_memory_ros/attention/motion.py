@@ -25,8 +25,7 @@ class Motion:
     def __init__(self) -> None:
         self._thumbnail: Pixels | None = None
         self._marked: Pixels | None = None
-        self._steps: deque[float] = deque([0.0], maxlen=CALM_FRAMES)
-        self._outside = 0.0
+        self._steps: deque[tuple[float, float]] = deque([(0.0, 0.0)], maxlen=CALM_FRAMES)
         self.is_sudden = False
         self.has_jumped = False
         """All changed at once outside the window too, as when frames are lost."""
@@ -39,17 +38,19 @@ class Motion:
         if before is None:
             return
         changed = cv2.absdiff(before, now) > CHANGE
-        step = np.count_nonzero(changed) / changed.size
-        self.is_sudden = step > SUDDEN * min(self._steps) + STIRRING
-        self._steps.append(step)
+        whole = outside = np.count_nonzero(changed)
         if window:
             x, y, width, height = window
             across, down = COLUMNS / size_of(image)[0], ROWS / size_of(image)[1]
             rows = slice(int(y * down), int((y + height) * down) + 1)
-            inside = changed[rows, int(x * across) : int((x + width) * across) + 1]
-            step -= np.count_nonzero(inside) / changed.size
-        self.has_jumped = bool(window) and step > SUDDEN * self._outside + JUMP
-        self._outside = step
+            outside -= np.count_nonzero(
+                changed[rows, int(x * across) : int((x + width) * across) + 1]
+            )
+        step = whole / changed.size, outside / changed.size
+        calm, calm_outside = map(min, zip(*self._steps, strict=True))
+        self._steps.append(step)
+        self.is_sudden = step[0] > SUDDEN * calm + STIRRING
+        self.has_jumped = bool(window) and step[1] > SUDDEN * calm_outside + JUMP
 
     def mark(self) -> None:
         self._marked = self._thumbnail

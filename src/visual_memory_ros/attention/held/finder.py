@@ -55,7 +55,7 @@ class HeldObjectFinder:
 
     def is_eager(self, seconds: float) -> bool:
         """Whether an object has just been lost, or may be about to come."""
-        return self._sum > 0 and seconds - max(self._last_at, self._risen_at) <= REMEMBERED
+        return seconds - max(self._last_at, self._risen_at) <= REMEMBERED
 
     def is_search_due(self, seconds: float) -> bool:
         if self._gain >= SURE_GAIN:
@@ -79,7 +79,7 @@ class HeldObjectFinder:
         last = carried if last and carried and carried.held else last
         overdue = seconds - self._searched_at >= SURE_PERIOD
         if last or self._gain > 0 or overdue or has_stirred(self._searched, detector.small):
-            return self._noted(self._search(detector, last, seconds), last, seconds)
+            return self._noted(self._search(detector, last, not carried, seconds), last, seconds)
         return None
 
     def _noted(
@@ -116,8 +116,9 @@ class HeldObjectFinder:
         return grow(mask, 2).repeat(2, axis=0).repeat(2, axis=1)
 
     def _search(
-        self, detector: Detector, last: Detection | None, seconds: float
+        self, detector: Detector, last: Detection | None, vanished: bool, seconds: float
     ) -> Detection | None:
+        """It has `vanished` if optical flow has lost it."""
         elapsed = seconds - self._searched_at
         self._searched_at, self._searched = seconds, detector.small
         self.people = Patch(detector.search.person, detector.whole)
@@ -128,7 +129,7 @@ class HeldObjectFinder:
         if gain > 0 and self._sum == 0:
             self._risen_at = seconds
         found = None
-        if last and gain < 0 and not self.is_beside_person(last):
+        if last and vanished and gain < 0 and not self.is_beside_person(last):
             self._sum = 0.0
         elif last and (self._sum + gain > 0 or self._sum >= ESTABLISHED):
             same = [one for one in candidates if _intersect(one.place.bounds(), last.bounds)][:1]

@@ -32,3 +32,9 @@ def test_a_coverage_too_old_for_numba_is_left_to_the_program(tmp_path):
     program = f"{PROGRAM}\nimport coverage; print(coverage.__version__)"
     assert output_of(tmp_path, program) == ["42", "7.4.4"]
     assert list((tmp_path / "__pycache__").glob("program.twice-*.nbi")), "it should be cached"
+
+
+def test_scipys_blas_is_left_to_the_program(tmp_path):
+    program = f"{PROGRAM}\nimport sys; print('scipy.linalg' in sys.modules)"
+    program += "\nimport scipy.linalg.cython_blas"
+    assert output_of(tmp_path, program) == ["42", "False"]

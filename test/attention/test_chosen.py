@@ -50,3 +50,15 @@ def test_it_is_let_go_in_the_end():
     laid = table(0, 3)
     seen = targets(pointed_at(laid, 0), [laid.image] * 36, period=round(0.9e9))
     assert all(seen[: int(LONGEST)]) and seen[-1] is None
+
+
+def test_it_is_found_in_its_place_at_the_foot_of_a_wide_image():
+    laid = table(0, 3)
+    x, y, width, height = laid.box(0)
+    top = y + height + 10 - 270
+    image, attention = laid.image[top : top + 270].copy(), Attention()
+    mask = laid.masks[0][top : top + 270]
+    box = x, y - top, width, height
+    attention.chosen = ChosenThing(image, box, mask[y - top :][:height, x : x + width])
+    [target] = targets(attention, [image])
+    assert overlap(in_image(target.hypothesis > 127, target.roi, (640, 270)), mask) > 0.85

@@ -96,3 +96,18 @@ def test_a_calibration_that_gives_no_depth_is_named(entries, cure):
 def test_rows_that_do_not_line_up_are_named():
     with pytest.raises(AttentionError, match="don't line up"):
         target_of(right=shifted(pair().right, 0, down=14))
+
+
+@pytest.mark.parametrize("swapped", [False, True])
+def test_matching_around_a_window_gives_the_depth_that_the_whole_has_there(swapped):
+    frame = pair()
+    if swapped:
+        left, right = cv2.cvtColor(frame.right, cv2.COLOR_GRAY2BGR), frame.image[..., 1].copy()
+        frame = replace(frame, image=left, right=right)
+    eye = Rectifier(frame.calibration, (640, 480))
+    source, overview = DepthSource(eye, 0.25), eye.overview(frame.image)
+    whole = source.depth(frame, overview).metres
+    part = source.depth(frame, overview, (200, 140, 240, 200)).metres
+    inside = np.s_[35:85, 50:110]
+    assert np.isclose(part[inside], whole[inside], rtol=0.05, equal_nan=True).mean() > 0.9
+    assert np.isnan(part[:25]).all()

@@ -38,6 +38,13 @@ def jpeg(bgr, stamp=1):
     return compressed(data, "bgr8; jpeg compressed bgr8", stamp)
 
 
+def garbled_png(bgr, stamp=1):
+    """Whole, by its header and its end."""
+    data = cv2.imencode(".png", bgr)[1].ravel()
+    data[60:100] = 0
+    return compressed(data, "bgr8; png compressed bgr8", stamp)
+
+
 def mosaic(bgr, pattern):
     """`pattern` names the colours of the top left two by two pixels, row by row."""
     plane = np.empty(bgr.shape[:2], bgr.dtype)

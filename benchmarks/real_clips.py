@@ -18,8 +18,9 @@ import cv2
 import numpy as np
 
 from visual_memory_ros import VisualMemory
+from visual_memory_ros.arrays import size_of
 from visual_memory_ros.attention.held.detection import Detector
-from visual_memory_ros.attention.rectification import Rectifier, size_of
+from visual_memory_ros.attention.rectification import Rectifier
 from visual_memory_ros.attention.stage import Attention
 from visual_memory_ros.camera.video import is_video, open_recording
 from visual_memory_ros.morphology import overlap

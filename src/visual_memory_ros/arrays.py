@@ -1,6 +1,6 @@
-"""Names for the array types that stages hand to each other."""
+"""Names for the array types that stages hand to each other, and for their parts."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,3 +10,11 @@ Pixels: TypeAlias = NDArray[np.uint8]
 Mask: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.float32]
 Ids: TypeAlias = NDArray[np.int64]
+Box: TypeAlias = tuple[int, int, int, int]
+"""x, y, width and height."""
+Size: TypeAlias = tuple[int, int]
+"""Width and height."""
+
+
+def size_of(image: NDArray[Any]) -> Size:
+    return image.shape[1], image.shape[0]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from cameras import FIRST_STAMP, MILLISECOND, picture, pinhole
 
-from benchmarks.messages import camera_info, jpeg, raw
+from benchmarks.messages import camera_info, garbled_png, jpeg, raw
 from visual_memory_ros.camera.decoding import stamp_of
 from visual_memory_ros.camera.errors import CameraError
 from visual_memory_ros.camera.pairing import FrameAssembler
@@ -196,3 +196,19 @@ def test_a_live_clock_that_keeps_failing_is_named_but_one_jump_is_not(stamp, fau
         assembler.add("right", image, FIRST_STAMP + t * MILLISECOND)
     problem = assembler.stamp_problem()
     assert f"on /r/image the stamps {fault}" in problem if fault else problem is None
+
+
+def test_a_right_image_is_decoded_when_it_is_needed_but_one_cut_short_is_refused_at_once():
+    assembler, other = calibrated(), picture(1)
+
+    def frame_with(right):
+        assembler.add("image", jpeg(BGR))
+        return assembler.add("right", right).decode()
+
+    first, later = frame_with(jpeg(other)), frame_with(jpeg(other))
+    assert later.kind == "stereo" and np.array_equal(later.right, first.right)
+    garbled = frame_with(garbled_png(other))
+    with pytest.raises(CameraError, match=r"/r/image: .*damaged"):
+        _ = garbled.right
+    with pytest.raises(CameraError, match=r"/r/image: .*cut short"):
+        frame_with(replace(jpeg(other), data=jpeg(other).data[:-200]))

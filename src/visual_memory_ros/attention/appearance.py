@@ -6,9 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Floats
+from visual_memory_ros.arrays import Floats, size_of
 from visual_memory_ros.attention.held.detection import Detection
-from visual_memory_ros.attention.rectification import size_of
 
 COLOUR_SAMPLES = 64
 

@@ -11,10 +11,10 @@ from typing import NamedTuple, cast
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Mask, Pixels
+from visual_memory_ros.arrays import Floats, Mask, Pixels, Size, size_of
 from visual_memory_ros.attention.held.detection import Detection, crop_of
 from visual_memory_ros.attention.patch import Patch, centre_of, square_at
-from visual_memory_ros.attention.rectification import Rectifier, Size, remap, size_of
+from visual_memory_ros.attention.rectification import Rectifier, remap
 from visual_memory_ros.morphology import grow
 
 SIDE = 64

@@ -10,9 +10,9 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Mask, Pixels
+from visual_memory_ros.arrays import Box, Mask, Pixels, size_of
 from visual_memory_ros.attention.patch import Patch
-from visual_memory_ros.attention.rectification import Box, resample, size_of
+from visual_memory_ros.attention.rectification import resample
 
 TEMPLATE_SIDE = 28
 FINEST = 320

@@ -6,10 +6,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from visual_memory_ros.arrays import size_of
 from visual_memory_ros.attention.depth.source import DepthSource
 from visual_memory_ros.attention.errors import AttentionError
 from visual_memory_ros.attention.parameters import AttentionParameters
-from visual_memory_ros.attention.rectification import Rectifier, size_of
+from visual_memory_ros.attention.rectification import Rectifier
 from visual_memory_ros.attention.stage import Attention
 from visual_memory_ros.attention.target import in_image
 from visual_memory_ros.camera.frame import Frame

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from visual_memory_ros.arrays import Mask, Pixels
+from visual_memory_ros.arrays import Box, Mask, Pixels, size_of
 from visual_memory_ros.attention.carrying import Carrier
 from visual_memory_ros.attention.chosen import ChosenThing
 from visual_memory_ros.attention.depth.blobs import flat_blobs
@@ -17,7 +17,7 @@ from visual_memory_ros.attention.key_frames import PERIOD, KeyFrames
 from visual_memory_ros.attention.motion import Motion
 from visual_memory_ros.attention.parameters import AttentionParameters
 from visual_memory_ros.attention.patch import Patch, between
-from visual_memory_ros.attention.rectification import Box, Rectifier, size_of
+from visual_memory_ros.attention.rectification import Rectifier
 from visual_memory_ros.attention.robot_mask import rectified_robot_mask
 from visual_memory_ros.attention.unheld.entropy import textured
 from visual_memory_ros.attention.unheld.finder import UnheldThingFinder, most_central, whole_people

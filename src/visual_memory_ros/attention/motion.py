@@ -6,8 +6,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Pixels
-from visual_memory_ros.attention.rectification import Box, size_of
+from visual_memory_ros.arrays import Box, Pixels, size_of
 
 CHANGE = 12
 """Grey levels by which a pixel must differ to count as changed."""

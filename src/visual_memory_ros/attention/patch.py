@@ -6,8 +6,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Mask
-from visual_memory_ros.attention.rectification import Box, Size, size_of
+from visual_memory_ros.arrays import Box, Floats, Mask, Size, size_of
 from visual_memory_ros.morphology import overlap
 
 

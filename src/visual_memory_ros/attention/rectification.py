@@ -8,15 +8,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from visual_memory_ros.arrays import Floats, Pixels
+from visual_memory_ros.arrays import Box, Floats, Pixels, Size, size_of
 from visual_memory_ros.attention.errors import AttentionError
 from visual_memory_ros.camera.calibration import same_shape
 from visual_memory_ros.camera.frame import Calibration
 
-Box = tuple[int, int, int, int]
-"""x, y, width and height."""
-Size = tuple[int, int]
-"""Width and height."""
 Image = TypeVar("Image", bound=NDArray[Any])
 
 OVERVIEW_PIXELS = 160 * 120
@@ -44,10 +40,6 @@ class Pinhole(NamedTuple):
 
     def matrix(self) -> NDArray[np.float64]:
         return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
-
-
-def size_of(image: NDArray[Any]) -> Size:
-    return image.shape[1], image.shape[0]
 
 
 def is_calibrated(calibration: Calibration | None) -> bool:

@@ -5,9 +5,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Mask
+from visual_memory_ros.arrays import Floats, Mask, size_of
 from visual_memory_ros.attention.errors import AttentionError
-from visual_memory_ros.attention.rectification import Rectifier, size_of
+from visual_memory_ros.attention.rectification import Rectifier
 from visual_memory_ros.camera.calibration import same_shape
 
 

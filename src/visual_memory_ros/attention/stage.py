@@ -1,11 +1,11 @@
 """The attention stage: from a frame of any camera to the tracked object's crop."""
 
-from visual_memory_ros.arrays import Mask, Pixels
+from visual_memory_ros.arrays import Mask, Pixels, size_of
 from visual_memory_ros.attention.chosen import ChosenThing
 from visual_memory_ros.attention.errors import AttentionError
 from visual_memory_ros.attention.lookout import Lookout
 from visual_memory_ros.attention.parameters import AttentionParameters
-from visual_memory_ros.attention.rectification import Rectifier, size_of
+from visual_memory_ros.attention.rectification import Rectifier
 from visual_memory_ros.attention.robot_mask import read_robot_mask
 from visual_memory_ros.attention.target import AttendedFrame, target_of
 from visual_memory_ros.attention.tracking import Tracker
@@ -81,8 +81,7 @@ class Attention:
 
     def _lookout_for(self, frame: Frame) -> Lookout:
         size = size_of(frame.image)
-        right = None if frame.right is None else (frame.right.shape, frame.right_calibration)
-        camera = size, frame.calibration, right, frame.depth is None, self._parameters
+        camera = size, frame.calibration, frame.right_calibration, frame.kind, self._parameters
         if self._lookout is None or self._camera != camera:
             if min(size) < max(MIN_SIDE, max(size) / MAX_ASPECT):
                 raise AttentionError(

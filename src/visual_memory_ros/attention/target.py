@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Mask, Pixels
+from visual_memory_ros.arrays import Floats, Mask, Pixels, size_of
 from visual_memory_ros.attention.held.detection import Detection
-from visual_memory_ros.attention.rectification import Pinhole, size_of
+from visual_memory_ros.attention.rectification import Pinhole
 
 
 @dataclass(frozen=True)

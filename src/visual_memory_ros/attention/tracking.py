@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from visual_memory_ros.arrays import Floats
+from visual_memory_ros.arrays import Floats, size_of
 from visual_memory_ros.attention.appearance import (
     Appearance,
     Change,
@@ -21,7 +21,6 @@ from visual_memory_ros.attention.appearance import (
 )
 from visual_memory_ros.attention.held.detection import Detection
 from visual_memory_ros.attention.patch import Patch
-from visual_memory_ros.attention.rectification import size_of
 from visual_memory_ros.camera.plausibility import is_grey
 
 COVER = 1.0

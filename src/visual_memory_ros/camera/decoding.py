@@ -19,6 +19,7 @@ MAX_PIXELS = 64_000_000
 DEPTH_TYPES = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4", "64FC1": "f8"}
 
 _PNG = b"\x89PNG\r\n\x1a\n"
+_JPEG = b"\xff\xd8"
 _DEPTH_HEADER = struct.Struct("<iff")
 _SEMI_PLANAR = {"nv12": cv2.COLOR_YUV2BGR_NV12, "nv21": cv2.COLOR_YUV2BGR_NV21, "nv24": None}
 _FROM_YUV = np.array(
@@ -127,6 +128,15 @@ def decode_depth(message: Message) -> Floats:
     return metres
 
 
+def size_if_whole(message: Message) -> tuple[int, int] | None:
+    """Width and height, without decoding; None where only that can tell whether it is sound."""
+    if not _is_compressed(message):
+        is_whole = len(message.data) == message.step * message.height
+        return (int(message.width), int(message.height)) if is_whole else None
+    data = bytes(message.data)
+    return _file_size(data) or _file_size(data[_DEPTH_HEADER.size :])
+
+
 def check_size(width: int, height: int) -> None:
     if width < 1 or height < 1:
         raise CameraError(f"the image is empty ({width}x{height}); check the camera's driver")
@@ -219,23 +229,25 @@ def _compressed_pixels(message: Message, grey: bool) -> tuple[NDArray[Any], _Enc
 
 def _unpacked(data: bytes, flags: int) -> NDArray[Any]:
     """Decodes a JPEG or PNG, once its header shows that it is whole and of a sane size."""
-    if data.startswith(_PNG):
-        whole = len(data) > 24 and data.rfind(b"IEND") > 0
-        size = struct.unpack_from(">II", data, 16) if whole else None
-    elif data.startswith(b"\xff\xd8"):
-        size = _jpeg_size(data)
-    else:
+    if not data.startswith((_PNG, _JPEG)):
         raise CameraError(
             "a compressed image is neither JPEG nor PNG; set the transport's format to one of "
             "them, or use the raw topic (for depth, as the depth topic)"
         )
     pixels = None
-    if size is not None:
+    if size := _file_size(data):
         check_size(*size)
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags | cv2.IMREAD_IGNORE_ORIENTATION)
     if pixels is None:
         raise CameraError("a compressed image is damaged or cut short; check the camera's link")
     return pixels
+
+
+def _file_size(data: bytes) -> tuple[int, int] | None:
+    """Width and height of a JPEG or PNG; None for anything else, or one that is cut short."""
+    if data.startswith(_PNG) and len(data) > 24 and data.rfind(b"IEND") > 0:
+        return struct.unpack_from(">II", data, 16)
+    return _jpeg_size(data) if data.startswith(_JPEG) else None
 
 
 def _jpeg_size(data: bytes) -> tuple[int, int] | None:

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache, partial
 from itertools import pairwise
+from typing import TypeVar
 
-from visual_memory_ros.arrays import Floats, Pixels
+from visual_memory_ros.arrays import Floats, Pixels, Size, size_of
 from visual_memory_ros.camera.calibration import Warn, calibration_of, fitted, same_shape, same_view
 from visual_memory_ros.camera.clock import SECOND, stamp_problem
 from visual_memory_ros.camera.decoding import (
@@ -16,6 +18,7 @@ from visual_memory_ros.camera.decoding import (
     decode_depth,
     decode_grey,
     decode_image,
+    size_if_whole,
     stamp_of,
 )
 from visual_memory_ros.camera.errors import CameraError
@@ -28,6 +31,8 @@ from visual_memory_ros.camera.topics import (
     is_rectified,
     usual_info_topic,
 )
+
+Image = TypeVar("Image", Pixels, Floats)
 
 MAX_SKEW = 0.02
 """Seconds by which the stamps of a pair may differ, by default."""
@@ -57,34 +62,44 @@ class Pair:
 
     def decode(self, warn: Warn = lambda _: None) -> Frame:
         """Raises `CameraError`, naming the topic, if the frame cannot be used."""
-        doubts: list[str] = []
-        frame = self._frame(warn, doubts.append)
-        self.doubts.add(frame, *doubts)
-        return frame
-
-    def _frame(self, warn: Warn, doubt: Warn) -> Frame:
         message = self.messages["image"]
         with self._blaming("image"):
             image, has_colour = decode_image(message, self.bits)
-            _check_usable(image)
+            _check_usable(size_of(image))
         has_colour = has_colour and not is_grey(image)
         if not has_colour:
             warn(f"{self.topics.image} is grey, so shapes can be learnt but colours cannot")
-        frame = Frame(self.stamp, message.header.frame_id, image, has_colour=has_colour)
+        frame = partial(Frame, self.stamp, message.header.frame_id, image, has_colour=has_colour)
+        doubts: list[str] = []
         if self.topics.kind == "webcam":
-            return replace(frame, calibration=self._optional_calibration(image, warn))
-
-        calibration = self._calibration("image", image, warn)
-        if self.topics.kind == "rgbd":
+            decoded = frame(self._optional_calibration(image, warn))
+        elif self.topics.kind == "rgbd":
+            calibration = self._calibration("image", size_of(image), warn)
+            depth, size = self._deferred("depth", decode_depth)
             with self._blaming("depth"):
-                depth = decode_depth(self.messages["depth"])
-                self._check_registered(depth, calibration, doubt)
-            return replace(frame, calibration=calibration, depth=depth)
-        with self._blaming("right"):
-            right = decode_grey(self.messages["right"], self.bits)
-            _check_usable(right)
-        other = self._calibration("right", right, warn)
-        return replace(frame, calibration=calibration, right=right, right_calibration=other)
+                self._check_registered(size, calibration, doubts.append)
+            decoded = frame(calibration, depth=depth)
+        else:
+            calibration = self._calibration("image", size_of(image), warn)
+            right, size = self._deferred("right", partial(decode_grey, bits=self.bits))
+            with self._blaming("right"):
+                _check_usable(size)
+            decoded = frame(calibration, right, self._calibration("right", size, warn))
+        self.doubts.add(decoded, *doubts)
+        return decoded
+
+    def _deferred(
+        self, role: str, decode: Callable[[Message], Image]
+    ) -> tuple[Callable[[], Image], Size]:
+        """A function that gives the partner's pixels, and their size."""
+
+        @cache
+        def pixels() -> Image:
+            with self._blaming(role):
+                return decode(self.messages[role])
+
+        size = None if self.doubts.inspects_partner else size_if_whole(self.messages[role])
+        return pixels, size or size_of(pixels())
 
     @contextmanager
     def _blaming(self, role: str) -> Iterator[None]:
@@ -93,24 +108,28 @@ class Pair:
         except CameraError as error:
             raise CameraError(f"{getattr(self.topics, role) or role}: {error}") from error
 
-    def _calibration(self, role: str, pixels: Pixels, warn: Warn) -> Calibration:
+    def _calibration(self, role: str, size: Size, warn: Warn) -> Calibration:
         rectified = self.rectified
         if rectified is None:
             rectified = is_rectified(getattr(self.topics, role))
         with self._blaming(INFO_ROLES[role]):
             calibration = calibration_of(self.messages[INFO_ROLES[role]], rectified, warn)
-            return fitted(calibration, (pixels.shape[1], pixels.shape[0]), warn)
+            return fitted(calibration, size, warn)
 
     def _optional_calibration(self, image: Pixels, warn: Warn) -> Calibration | None:
         try:
-            return self._calibration("image", image, warn) if "info" in self.messages else None
+            return (
+                self._calibration("image", size_of(image), warn)
+                if "info" in self.messages
+                else None
+            )
         except CameraError as error:
             warn(f"{error}; going on without a calibration")
             return None
 
-    def _check_registered(self, depth: Floats, colour: Calibration, doubt: Warn) -> None:
+    def _check_registered(self, size: Size, colour: Calibration, doubt: Warn) -> None:
         """The depth camera's calibration decides where there is one; else names have to."""
-        height, width = depth.shape
+        width, height = size
         frames = [self.messages[r].header.frame_id.lstrip("/") for r in ("depth", "image")]
         other_frame = all(frames) and frames[0] != frames[1]
         other_frame = other_frame and not re.search("aligned|registered", frames[0])
@@ -134,8 +153,8 @@ class Pair:
         raise CameraError(f"depth is not registered to the image: {sign}; {_ALIGN}")
 
 
-def _check_usable(pixels: Pixels) -> None:
-    height, width = pixels.shape[:2]
+def _check_usable(size: Size) -> None:
+    width, height = size
     if min(height, width) < MIN_SIDE:
         raise CameraError(
             f"an image of {width}x{height} is too small; it needs {MIN_SIDE} pixels a side"

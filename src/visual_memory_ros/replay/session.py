@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from visual_memory_ros.camera.decoding import Message
+from visual_memory_ros.camera.errors import CameraError
 from visual_memory_ros.camera.frame import Frame
 from visual_memory_ros.camera.recording import RecordedImage, Recording
 from visual_memory_ros.pipeline import STAGES, Pipeline
@@ -112,10 +113,12 @@ class Session:
 
     def _process(self, recorded: RecordedImage) -> FrameRecord:
         if recorded.frame is None:
-            stands = recorded.t - self._latest.t <= ANSWER_HOLD_SECONDS
-            before = self._latest if stands else FrameRecord(0, 0.0)
-            return replace(before, index=recorded.index, t=recorded.t, left_out=True)
-        result = self._pipeline.process(recorded.frame)
+            return self._left_out(recorded)
+        try:
+            result = self._pipeline.process(recorded.frame)
+        except CameraError as error:  # Its right or depth image was only decoded now.
+            self.recording.warn(f"frames left out: {error}")
+            return self._left_out(recorded)
         for stage, seconds in result.seconds.items():
             self._seconds[stage].append(seconds)
         self.image_size = result.attended.image_size
@@ -130,6 +133,11 @@ class Session:
             learning=result.recognition.lesson is not None,
         )
         return self._latest
+
+    def _left_out(self, recorded: RecordedImage) -> FrameRecord:
+        stands = recorded.t - self._latest.t <= ANSWER_HOLD_SECONDS
+        before = self._latest if stands else FrameRecord(0, 0.0)
+        return replace(before, index=recorded.index, t=recorded.t, left_out=True)
 
     def _watch(self, record: FrameRecord, frame: Frame | None) -> None:
         self._frames.update(all=1, with_object=bool(record.target), left_out=record.left_out)

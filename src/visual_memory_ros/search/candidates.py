@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Mask, Pixels
+from visual_memory_ros.arrays import Box, Floats, Mask, Pixels, Size, size_of
 from visual_memory_ros.attention.patch import Patch, centre_of, square_at
-from visual_memory_ros.attention.rectification import Box, Size, resample, size_of
+from visual_memory_ros.attention.rectification import resample
 from visual_memory_ros.features.view import MIN_IMAGE_SIDE, VIEW_SIDE, View, make_view, resized
 from visual_memory_ros.morphology import grow, main_parts, overlap
 from visual_memory_ros.search.outlines import LOOKS, SAME, outlines_in

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Pixels
-from visual_memory_ros.attention.rectification import size_of
+from visual_memory_ros.arrays import Floats, Pixels, size_of
 from visual_memory_ros.features.extractor import Extractor
 from visual_memory_ros.features.view import check_image, resized
 from visual_memory_ros.memory.answer import KNOWN

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from visual_memory_ros.arrays import Pixels
+from visual_memory_ros.arrays import Pixels, size_of
 from visual_memory_ros.attention.depth.source import DepthSource
-from visual_memory_ros.attention.rectification import Rectifier, size_of
+from visual_memory_ros.attention.rectification import Rectifier
 from visual_memory_ros.camera.frame import Frame
 from visual_memory_ros.search.finder import Finder
 from visual_memory_ros.search.found import Found

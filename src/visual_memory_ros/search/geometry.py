@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
-from visual_memory_ros.arrays import Floats, Mask, Pixels
+from visual_memory_ros.arrays import Floats, Mask, Pixels, size_of
 from visual_memory_ros.attention.depth.depth_map import DepthMap
 from visual_memory_ros.attention.depth.surfaces import largest_plane
-from visual_memory_ros.attention.rectification import Pinhole, size_of
+from visual_memory_ros.attention.rectification import Pinhole
 from visual_memory_ros.camera.calibration import same_shape
 from visual_memory_ros.features.view import ImageError
 from visual_memory_ros.morphology import coordinates, grow, inner_radii, shrink

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Pixels
+from visual_memory_ros.arrays import Box, Floats, Pixels
 from visual_memory_ros.attention.held.network import input_size
 from visual_memory_ros.attention.patch import Patch
-from visual_memory_ros.attention.rectification import Box, resample
+from visual_memory_ros.attention.rectification import resample
 from visual_memory_ros.inference import one_thread_session, planes_of
 from visual_memory_ros.memory.learning.logistic import sigmoid
 from visual_memory_ros.morphology import grow, main_parts

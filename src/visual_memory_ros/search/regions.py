@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Mask, Pixels
+from visual_memory_ros.arrays import Box, Mask, Pixels, Size, size_of
 from visual_memory_ros.attention.patch import centre_of, square_at
-from visual_memory_ros.attention.rectification import Box, Size, size_of
 from visual_memory_ros.features.view import MIN_IMAGE_SIDE, ImageError, check_image
 from visual_memory_ros.search.outlines import LOOKS, Outline, outlines_in
 

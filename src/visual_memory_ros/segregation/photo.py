@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Mask, Pixels
+from visual_memory_ros.arrays import Floats, Mask, Pixels, size_of
 from visual_memory_ros.attention.held.detection import Detector
 from visual_memory_ros.attention.held.finder import FOUND
-from visual_memory_ros.attention.rectification import Rectifier, size_of
+from visual_memory_ros.attention.rectification import Rectifier
 from visual_memory_ros.attention.target import in_image, target_of
 from visual_memory_ros.errors import VisualMemoryError
 from visual_memory_ros.features.view import check_image

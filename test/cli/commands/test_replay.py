@@ -13,9 +13,10 @@ from click.testing import CliRunner
 from rosbags.typesys import get_types_from_msg
 
 from benchmarks.cameras import rewrite
-from benchmarks.messages import STORE, header, message, write_bag
+from benchmarks.messages import STORE, garbled_png, header, message, write_bag
 from visual_memory_ros import VisualMemory
 from visual_memory_ros.camera.bag import Bag
+from visual_memory_ros.camera.decoding import stamp_of
 from visual_memory_ros.cli.main import main
 from visual_memory_ros.replay.teaching import EVENT_TYPE
 from visual_memory_ros.simulation.head import Head
@@ -205,6 +206,17 @@ def test_an_image_with_no_partner_gets_a_line_that_says_so(opening, tmp_path):
     assert [n for n, line in enumerate(frames) if "left_out" in line] == [0, 9]
     assert frames[9]["roi"] == frames[8]["roi"]
     assert cv2.imread(str(tmp_path / "masks/000000.png")).shape == (480, 640, 3)
+
+
+def test_a_frame_whose_right_image_turns_out_damaged_when_needed_is_left_out(opening, tmp_path):
+    kept = entries(opening)
+    rights = [n for n, (topic, *_) in enumerate(kept) if "right/image" in topic]
+    topic, time, sound = kept[rights[5]]  # The object's first frame, which needs depth.
+    kept[rights[5]] = topic, time, garbled_png(np.zeros((480, 640, 3), np.uint8), stamp_of(sound))
+    assert "damaged" in replay(write_bag(tmp_path / "bag", kept), tmp_path)
+    frames = lines(tmp_path)
+    assert [n for n, line in enumerate(frames) if "left_out" in line] == [5]
+    assert frames[6]["roi"]
 
 
 def test_a_bag_cut_short_is_replayed_up_to_the_cut(recording, tmp_path):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from visual_memory_ros.arrays import Pixels
+from visual_memory_ros.arrays import Box, Pixels, size_of
 from visual_memory_ros.attention.depth.depth_map import DepthMap
 from visual_memory_ros.attention.depth.stereo import Stereo
 from visual_memory_ros.attention.errors import AttentionError
-from visual_memory_ros.attention.rectification import Box, Rectifier, size_of
+from visual_memory_ros.attention.rectification import Rectifier
 from visual_memory_ros.camera.calibration import same_shape
 from visual_memory_ros.camera.frame import Frame
 

@@ -6,12 +6,12 @@ from typing import NamedTuple, cast
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Pixels
+from visual_memory_ros.arrays import Box, Floats, Pixels, size_of
 from visual_memory_ros.attention.depth.depth_map import DepthMap
 from visual_memory_ros.attention.depth.matching import match
 from visual_memory_ros.attention.errors import AttentionError
 from visual_memory_ros.attention.flow import follow_corners
-from visual_memory_ros.attention.rectification import Box, Rectifier, is_calibrated, size_of
+from visual_memory_ros.attention.rectification import Rectifier, is_calibrated
 from visual_memory_ros.camera.frame import Calibration, Frame
 from visual_memory_ros.median import median
 

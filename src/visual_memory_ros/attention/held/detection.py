@@ -7,12 +7,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Pixels
+from visual_memory_ros.arrays import Box, Floats, Pixels, Size, size_of
 from visual_memory_ros.attention.held.evidence import evidence_planes
 from visual_memory_ros.attention.held.history import FrameHistory
 from visual_memory_ros.attention.held.network import Segmentation, input_size, segment
 from visual_memory_ros.attention.patch import Patch, centre_of, square_at
-from visual_memory_ros.attention.rectification import Box, Rectifier, Size, resample, size_of
+from visual_memory_ros.attention.rectification import Rectifier, resample
 from visual_memory_ros.median import median
 from visual_memory_ros.morphology import grow, label_parts
 

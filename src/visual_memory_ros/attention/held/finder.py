@@ -8,12 +8,11 @@ one only if it recurs, and a long showing outlasts a few misses.
 
 import math
 
-from visual_memory_ros.arrays import Mask, Pixels
+from visual_memory_ros.arrays import Box, Mask, Pixels, size_of
 from visual_memory_ros.attention.held.detection import Detection, Detector
 from visual_memory_ros.attention.motion import has_stirred
 from visual_memory_ros.attention.parameters import AttentionParameters
 from visual_memory_ros.attention.patch import Patch, centre_of, enclosing, square_at
-from visual_memory_ros.attention.rectification import Box, size_of
 from visual_memory_ros.morphology import grow
 
 SEARCH_PERIOD = 0.25

@@ -7,11 +7,10 @@ from typing import cast
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Mask, Pixels
+from visual_memory_ros.arrays import Box, Floats, Mask, Pixels, Size, size_of
 from visual_memory_ros.attention.flow import follow_corners
 from visual_memory_ros.attention.motion import CHANGE
 from visual_memory_ros.attention.patch import between
-from visual_memory_ros.attention.rectification import Box, Size, size_of
 
 LAGS = (0.15, 0.7)
 """Seconds back to the two frames that the network compares the present one with."""

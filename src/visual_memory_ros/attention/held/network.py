@@ -7,8 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Pixels
-from visual_memory_ros.attention.rectification import Size
+from visual_memory_ros.arrays import Floats, Pixels, Size
 from visual_memory_ros.inference import one_thread_session, planes_of
 
 WEIGHTS = Path(__file__).parent / "hand_object.onnx"

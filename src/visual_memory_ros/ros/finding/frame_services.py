@@ -5,8 +5,9 @@ import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 
+from visual_memory_ros.arrays import size_of
 from visual_memory_ros.attention.chosen import ChosenThing
-from visual_memory_ros.attention.rectification import Rectifier, size_of
+from visual_memory_ros.attention.rectification import Rectifier
 from visual_memory_ros.attention.stage import Attention
 from visual_memory_ros.camera.frame import Frame
 from visual_memory_ros.memory.errors import ErrorCode, RefusalError, no_camera

@@ -7,10 +7,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from visual_memory_ros.arrays import Floats, Mask, Pixels
+from visual_memory_ros.arrays import Floats, Mask, Pixels, size_of
 from visual_memory_ros.attention.held.detection import Detector
 from visual_memory_ros.attention.patch import Patch
-from visual_memory_ros.attention.rectification import Rectifier, size_of
+from visual_memory_ros.attention.rectification import Rectifier
 from visual_memory_ros.morphology import (
     connected_to,
     coordinates,

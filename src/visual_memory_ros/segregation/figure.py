@@ -11,7 +11,7 @@ import numpy as np
 
 from visual_memory_ros.arrays import Floats, Mask, Pixels
 from visual_memory_ros.errors import VisualMemoryError
-from visual_memory_ros.morphology import grow, main_parts, shrink
+from visual_memory_ros.morphology import main_parts, shrink
 from visual_memory_ros.segregation.feature_maps import FeatureMaps
 from visual_memory_ros.segregation.glvq import Glvq
 from visual_memory_ros.segregation.hypothesis import misalignment, register, signed_distance
@@ -19,8 +19,8 @@ from visual_memory_ros.segregation.hypothesis import misalignment, register, sig
 SIDE = 144
 PROTOTYPES = 12
 STEPS = 2000
-NEAR_GROUND = 14
-"""Pixels of the feature maps around a probable object, from which its ground is learnt."""
+NEAR_GROUND = np.ones((25, 25), np.uint8)
+"""How far around a probable object its ground is learnt, in pixels of the feature maps."""
 PRIOR_WEIGHT = 0.5
 """Of a probability's log odds, beside GLVQ's margins of -1 to 1."""
 STIFFNESS = 2.0
@@ -62,7 +62,7 @@ class FigureGround:
         if not (inside.any() and outside.any()):
             return probability > 0.5
         # Ground far from the object has colours that the outline never meets.
-        beside = outside & grow(inside, NEAR_GROUND)
+        beside = outside & (cv2.dilate(inside.view(np.uint8), NEAR_GROUND) > 0)
         steps = STEPS // 2 if self._model.is_trained else STEPS
         self._model.fit(maps.planes, inside, beside if beside.any() else outside, steps)
         bounded = np.clip(probability, 0.01, 0.99)

@@ -90,12 +90,14 @@ class CategoryRecognizer:
     def observe(self, vector: Floats, track: CategoryTrack, boldness: float = 0.0) -> Floats:
         """(C,) Scores from 0 to 1; those of the categories present are at least `KNOWN`."""
         scores = np.zeros(self._count, np.float32)
+        is_repeated = bool(track.vectors) and np.array_equal(vector, track.vectors[-1])
         track.vectors.append(vector)
         _keep_latest(track.vectors, self._track_views)
         if not self._count:
             return scores
         if track.scored_by is self:
-            track.measurements.extend(self._measure([vector]))
+            measured = track.measurements[-1] if is_repeated else self._measure([vector])[0]
+            track.measurements.append(measured)
             _keep_latest(track.measurements, self._track_views)
         else:
             track.measurements.clear()

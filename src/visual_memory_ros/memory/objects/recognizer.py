@@ -119,6 +119,10 @@ class ObjectRecognizer:
             track.scored_by = self._gallery
             track.points.clear()
             track.similarities.clear()
+        if track.points and np.array_equal(vector, track.vectors[-2]):  # An unchanged view.
+            track.points.append(track.points[-1])
+            track.similarities.append(track.similarities[-1])
+            return
         unscored = [vector] if track.similarities else track.vectors
         own = np.array([one[self._columns] for one in unscored], np.float32)
         points = self._gallery.metric.points(own)

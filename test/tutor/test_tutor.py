@@ -9,6 +9,7 @@ from pictures import ask, view
 from visual_memory_ros import VisualMemory
 from visual_memory_ros.memory.errors import ErrorCode, RefusalError
 from visual_memory_ros.memory.labels.lessons import Labels
+from visual_memory_ros.pipeline import Pipeline
 from visual_memory_ros.tutor.events import Observation
 from visual_memory_ros.tutor.showing import BUFFERED_VIEWS, SECOND, OpenLesson, SensoryBuffer
 from visual_memory_ros.tutor.tutor import Tutor
@@ -165,11 +166,25 @@ def test_a_lesson_goes_on_gathering_views_after_a_slip_in_it_is_undone(robot):
 
 @pytest.mark.parametrize(
     ("views", "still_seconds", "enough"),
-    [(1, 60, False), (5, 2, False), (6, 1, False), (6, 2, True), (60, 0, True)],
+    [(1, 5, True), (5, 2, False), (6, 1, False), (6, 2, True), (60, 0, True)],
 )
-def test_only_an_object_that_was_turned_has_enough_views(views, still_seconds, enough):
+def test_an_object_that_was_not_turned_is_given_longer(views, still_seconds, enough):
     lesson = OpenLesson(1, 0, views=views, good_views=100)
     assert lesson.progress(still_seconds * SECOND).enough == enough
+
+
+def test_a_replay_of_a_lesson_that_was_pointed_out_learns_its_later_views_too(robot):
+    robot.show(1, 1, speed=0)
+    lesson = robot.tutor.label_chosen(Labels("mug"), lambda: 1).lesson_id
+    robot.show(1, 1, frames=5, start=1.0, speed=1.0)
+    robot.tutor.commit()
+    with VisualMemory() as repeated:
+        pipeline = Pipeline(repeated)
+        for event in robot.tutor.take_events():
+            pipeline.apply(event)
+        status = repeated.core.status()
+    assert (status.lessons, status.short_term_views) == (1, robot.tutor.progress(lesson).views)
+    assert status.short_term_views > 2
 
 
 def test_a_lesson_gathers_views_until_it_is_stopped(robot):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from visual_memory_ros.memory.answer import Answer
 from visual_memory_ros.memory.recall import Evidence
-from visual_memory_ros.tutor.events import Observation, Progress, RecognitionEvent
+from visual_memory_ros.tutor.events import LabelEvent, Observation, Progress, RecognitionEvent
 from visual_memory_ros.tutor.good_views import TOO_FEW, GoodViews
 
 SECOND = 1_000_000_000
@@ -15,6 +15,8 @@ TURNED_VIEWS = 6
 """An object that is held still gives fewer."""
 SETTLED_AFTER = 2 * SECOND
 """With no new view for this long, the tutor has turned the object enough."""
+UNTURNED_AFTER = 5 * SECOND
+"""The same for one that seems unturned, since a ball or a fixture never gives more views."""
 _REMEMBERED_HYPOTHESES = 256
 
 
@@ -58,6 +60,8 @@ class OpenLesson:
     stopped: bool = False
     ended: bool = False
     """It gathers no more views: it was stopped, its object left, or it is full."""
+    recorded_as: LabelEvent | None = None
+    """Set where a replay could not find the object by itself, and needs an event for each view."""
     unsaved: SensoryBuffer = field(default_factory=SensoryBuffer)
 
     def count(self, new_views: int, now: int) -> None:
@@ -69,8 +73,10 @@ class OpenLesson:
 
     def progress(self, now: int) -> Progress:
         too_few = self.good_views < TOO_FEW
-        settled = now - self.last_new_view >= SETTLED_AFTER and not too_few
-        enough = self.views >= (TURNED_VIEWS if settled else ENOUGH_VIEWS)
+        patience = SETTLED_AFTER if self.views >= TURNED_VIEWS else UNTURNED_AFTER
+        enough = self.views >= ENOUGH_VIEWS or (
+            now - self.last_new_view >= patience and not too_few
+        )
         ended = self.ended and not self.unsaved.views()
         return Progress(
             self.id, self.views, self.new_views, enough, ended, self.good_views, too_few

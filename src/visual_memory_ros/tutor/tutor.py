@@ -138,7 +138,7 @@ class Tutor:
     ) -> Receipt:
         """Labels the track that `choose` has attention start, once that has given a good view.
 
-        A replay has nobody to point, so the lesson is recorded with its first view.
+        A replay has nobody to point, so the lesson is recorded with its views.
         """
 
         def carry_out(request: str) -> Receipt:
@@ -149,7 +149,7 @@ class Tutor:
                     lambda: self._recent.has_good_view(track_id), CHOSEN_PATIENCE * self._patience
                 )
                 showing = self._recent.bind_label(track_id, 0)
-            return self._teach(showing, said, request, with_view=True)
+            return self._teach(showing, said, request, with_views=True)
 
         return self._requests.once("label", request_id, carry_out, self._memory.receipt)
 
@@ -178,7 +178,7 @@ class Tutor:
         self._showings_lock.wait_for(lambda: showing.left or showing.quality.good, self._patience)
 
     def _teach(
-        self, showing: Showing, said: Labels, request: str, with_view: bool = False
+        self, showing: Showing, said: Labels, request: str, with_views: bool = False
     ) -> Receipt:
         visible = said if showing.has_colour else self._without_colours(said)
         with self._showings_lock:
@@ -211,9 +211,11 @@ class Tutor:
         event = LabelEvent(
             "label", stamp, showing.track_id, lesson.id, receipt.utterance_id, labels=said
         )
-        if with_view and samples:
-            event = replace(event, action="teach_image", view=pack_view(samples[0].view))
-        self._events.append(event)
+        if with_views and samples:
+            lesson.recorded_as = replace(event, action="teach_image")
+            self._record_views(lesson, samples)
+        else:
+            self._events.append(event)
         remarks = receipt.remarks
         if visible != said:
             remarks += (_GREY_CAMERA,)
@@ -264,10 +266,20 @@ class Tutor:
                     seen = lesson.unsaved.views()
                 if not seen:
                     continue
-                added = self._memory.add_views(lesson.id, self._samples(seen))
+                samples = self._samples(seen)
+                if added := self._memory.add_views(lesson.id, samples):
+                    self._record_views(lesson, samples)
                 with self._showings_lock:
                     lesson.unsaved.drop_until(seen[-1].stamp)
                     lesson.count(added, self._recent.now)
+
+    def _record_views(self, lesson: OpenLesson, samples: Sequence[Sample]) -> None:
+        if lesson.recorded_as:
+            distinct = {sample.vector.tobytes(): sample.view for sample in reversed(samples)}
+            event = replace(lesson.recorded_as, stamp=self._recent.stamp)
+            self._events.extend(
+                replace(event, view=pack_view(view)) for view in reversed(distinct.values())
+            )
 
     def stop(self, lesson_id: int = 0) -> int:
         """Ends the lesson that is gathering views, but no other than one given; gives its id."""

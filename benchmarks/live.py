@@ -16,7 +16,6 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
-from statistics import median
 
 import click
 import numpy as np
@@ -87,7 +86,7 @@ def replay_frame_seconds(bag: Path, memory: Path) -> float:
         return min(share, 1) * sum(stage["mean"] for stage in stages) / 1000
 
     with one_core():
-        return median(once() for _ in range(3))
+        return min(once() for _ in range(3))  # A slow run would flatter every ratio.
 
 
 class Bench:

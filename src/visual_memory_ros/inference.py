@@ -28,4 +28,5 @@ def planes_of(bgr: Pixels) -> Floats:
 def one_thread_session(graph: str | bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_cpu_mem_arena = False  # It is no faster, and never gives memory back.
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

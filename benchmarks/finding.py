@@ -199,7 +199,7 @@ def centres(_):
 def main():
     parts = {"real": real, "videos": videos, "absent": absent, "time": timed, "centres": centres}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
+    parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     arguments = parser.parse_args()
     cv2.setNumThreads(1)

@@ -158,6 +158,7 @@ class ShortTermMemoryNode(StageNode):
             if time.monotonic() >= commit_at:
                 commit_at = time.monotonic() + COMMIT_SECONDS
                 self._attempt("storage", self._tutor.commit)
+                self._announce()  # A lesson that was pointed out records its views.
             if self._memory.revision != self._state.revision:
                 self._attempt("state", self._publish_state)
                 time.sleep(0.1)  # So that a burst of changes is published once.

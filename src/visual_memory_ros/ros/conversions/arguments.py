@@ -5,11 +5,10 @@ from typing import Any
 
 from sensor_msgs.msg import Image, RegionOfInterest
 
-from visual_memory_ros.arrays import Floats, Mask, Pixels
+from visual_memory_ros.arrays import Box, Floats, Mask, Pixels
 from visual_memory_ros.memory.errors import ErrorCode, RefusalError
 from visual_memory_ros.ros.conversions.images import image_message, roi_message
 
-Box = tuple[int, int, int, int]
 """x, y, width and height."""
 
 

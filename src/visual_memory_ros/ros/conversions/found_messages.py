@@ -11,7 +11,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from visual_memory_ros import msg
 from visual_memory_ros.ros.conversions.images import box_of, byte_field, image_message, roi_message
-from visual_memory_ros.search.found import Found
+from visual_memory_ros.search.found import Found, words_for
 
 _XYZ = [
     PointField(name=name, offset=4 * n, datatype=PointField.FLOAT32, count=1)
@@ -65,10 +65,6 @@ def found_of(message: msg.Found, image_width: int, image_height: int) -> Found:
         (turn.x, turn.y, turn.z, turn.w),
         points if len(points) else None,
     )
-
-
-def words_for(found: Found | msg.Found) -> str:
-    return found.name or " ".join(found.categories)
 
 
 def found_markers(things: Sequence[msg.Found], header: Header, seconds: float) -> MarkerArray:

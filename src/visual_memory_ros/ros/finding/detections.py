@@ -12,7 +12,7 @@ from vision_msgs.msg import (
 )
 
 from visual_memory_ros import msg
-from visual_memory_ros.ros.conversions.found_messages import words_for
+from visual_memory_ros.search.found import words_for
 
 FLAT, SOLID = Detection2DArray, Detection3DArray
 

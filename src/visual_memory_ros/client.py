@@ -18,13 +18,12 @@ from std_srvs.srv import SetBool
 
 from visual_memory_ros import msg, srv
 from visual_memory_ros.action import Teach
-from visual_memory_ros.arrays import Floats, Mask, Pixels
+from visual_memory_ros.arrays import Box, Floats, Mask, Pixels
 from visual_memory_ros.bringup.table import NAMESPACE
 from visual_memory_ros.memory.answer import Outcome
 from visual_memory_ros.memory.errors import ErrorCode, RefusalError, no_camera
 from visual_memory_ros.ros.connection import Connection
 from visual_memory_ros.ros.conversions.arguments import (
-    Box,
     as_image,
     checked_text,
     checked_words,

@@ -9,7 +9,7 @@ import math
 from visual_memory_ros.attention.carrying import Carried
 from visual_memory_ros.attention.motion import Motion
 
-BREAK = 0.3
+BREAK = 0.4
 """The surprise from which a frame may show another object."""
 JUMP, SLIGHT = 2.0, 1.0
 """So may one with so many times the usual residual, and so many grey levels more."""

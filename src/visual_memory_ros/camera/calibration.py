@@ -2,8 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from math import isclose, isfinite, log
 
+import numpy as np
+
+from visual_memory_ros.arrays import Box
 from visual_memory_ros.camera.decoding import Message
 from visual_memory_ros.camera.errors import CameraError
 from visual_memory_ros.camera.frame import Calibration
@@ -30,7 +34,23 @@ def calibration_of(
     the result describes an ideal camera. `d` always has a length that OpenCV accepts.
     """
     names = "dkrp" if hasattr(info, "k") else "DKRP"  # ROS 1 has capitals.
-    d, k, r, p = (tuple(map(float, getattr(info, name))) for name in names)
+    d, k, r, p = (tuple(np.asarray(getattr(info, name), float).tolist()) for name in names)
+    given = Calibration(int(info.width), int(info.height), info.distortion_model, d, k, r, p)
+    roi = info.roi
+    region = int(roi.x_offset), int(roi.y_offset), int(roi.width), int(roi.height)
+    calibration, remarks = _checked(
+        given, region, (int(info.binning_x), int(info.binning_y)), rectified
+    )
+    for remark in remarks:
+        warn(remark)
+    return calibration
+
+
+@lru_cache(maxsize=8)  # A camera sends the same one with every image.
+def _checked(
+    info: Calibration, region: Box, binning: tuple[int, int], rectified: bool
+) -> tuple[Calibration, list[str]]:
+    d, k, r, p = info.d, info.k, info.r, info.p
     if not all(map(isfinite, d + k + r + p)):
         raise CameraError(f"camera not calibrated: its matrices hold NaN or infinity; {_CURE}")
     if rectified and p[0] > 0:
@@ -41,19 +61,18 @@ def calibration_of(
         raise CameraError(f"camera not calibrated: its focal length or size is zero; {_CURE}")
     model, d = _distortion(info.distortion_model, d) if not rectified else _distortion("", ())
     r = r if any(r) and not rectified else IDENTITY
-    whole = Calibration(int(info.width), int(info.height), model, d, k, r, p)
-    whole = _centred(whole, warn)
+    remarks: list[str] = []
+    whole = _centred(Calibration(info.width, info.height, model, d, k, r, p), remarks.append)
     if not _FOCAL_LENGTHS[0] < whole.k[0] / max(whole.width, whole.height) < _FOCAL_LENGTHS[1]:
         raise CameraError(
             f"camera not calibrated: a focal length of {k[0]:g} pixels cannot be that of a "
             f"{whole.width}x{whole.height} image; {_CURE}"
         )
 
-    roi = info.roi
-    width, height = int(roi.width) or whole.width, int(roi.height) or whole.height
-    across, down = max(int(info.binning_x), 1), max(int(info.binning_y), 1)
+    width, height = region[2] or whole.width, region[3] or whole.height
+    across, down = (max(factor, 1) for factor in binning)
     size = max(width // across, 1), max(height // down, 1)
-    return _resampled(whole, size, (1 / across, 1 / down), (int(roi.x_offset), int(roi.y_offset)))
+    return _resampled(whole, size, (1 / across, 1 / down), region[:2]), remarks
 
 
 def fitted(calibration: Calibration, size: tuple[int, int], warn: Warn) -> Calibration:

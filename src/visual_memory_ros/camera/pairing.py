@@ -98,7 +98,7 @@ class Pair:
             with self._blaming(role):
                 return decode(self.messages[role])
 
-        size = None if self.doubts.inspects_partner else size_if_whole(self.messages[role])
+        size = None if self.doubts.is_due else size_if_whole(self.messages[role])
         return pixels, size or size_of(pixels())
 
     @contextmanager

@@ -11,8 +11,8 @@ from visual_memory_ros.camera.frame import Frame
 
 LASTING = 15
 """Frames in a row. Fewer may be a hand over the lens, or an exposure that settles."""
-PARTNER_PERIOD = 10
-"""Frames between looks at a right or depth image while those seem sound."""
+PERIOD = 10
+"""Frames between looks at the pixels while those seem sound."""
 UNITS = (
     "16UC1 must be in millimetres and 32FC1 in metres, so check the driver's depth unit, "
     "or use the image alone with --camera webcam"
@@ -30,23 +30,18 @@ class Doubts:
         self._frames = 0
         self._totals: Counter[str] = Counter()
         self._streaks: dict[str, int] = {}
-        self._of_partner: list[str] = []
+        self._seen: list[str] = []
 
     @property
-    def inspects_partner(self) -> bool:
-        """Whether the next frame's right or depth image is looked at; else the last word stands."""
-        return self._frames % PARTNER_PERIOD == 0 or bool(self._of_partner)
+    def is_due(self) -> bool:
+        """Whether the next frame's pixels are looked at."""
+        return self._frames % PERIOD == 0 or bool(self._seen)
 
     def add(self, frame: Frame, *others: str) -> None:
         """`others` are doubts that only the messages show."""
-        left = _grey_rows(frame.image)
-        if self.inspects_partner:
-            self._of_partner = list(_partners_doubts(frame, left))
-        found = [
-            *others,
-            *(f"the images are {flaw}" for flaw in [_flaw(left)] if flaw),
-            *self._of_partner,
-        ]
+        if self.is_due:
+            self._seen = list(_doubts(frame))
+        found = [*others, *self._seen]
         self._frames += 1
         self._totals.update(found)
         self._streaks = {doubt: self._streaks.get(doubt, 0) + 1 for doubt in found}
@@ -70,11 +65,11 @@ def is_grey(bgr: Pixels) -> bool:
     )
 
 
-def _grey_rows(bgr: Pixels) -> Pixels:
-    return np.asarray(cv2.cvtColor(bgr[:: _stride(bgr.shape)], cv2.COLOR_BGR2GRAY), np.uint8)
-
-
-def _partners_doubts(frame: Frame, left: Pixels) -> Iterator[str]:
+def _doubts(frame: Frame) -> Iterator[str]:
+    rows = frame.image[:: _stride(frame.image.shape)]
+    left = np.asarray(cv2.cvtColor(rows, cv2.COLOR_BGR2GRAY), np.uint8)
+    if flaw := _flaw(left):
+        yield f"the images are {flaw}"
     if frame.right is not None:
         right = frame.right[:: _stride(frame.right.shape)]
         if flaw := _flaw(right):

@@ -9,8 +9,6 @@ from visual_memory_ros.arrays import Box, Floats, Mask, Pixels
 from visual_memory_ros.memory.errors import ErrorCode, RefusalError
 from visual_memory_ros.ros.conversions.images import image_message, roi_message
 
-"""x, y, width and height."""
-
 
 def checked_text(label: str) -> str:
     """ROS would cut a label at a NUL without a word, and crash on a lone surrogate."""

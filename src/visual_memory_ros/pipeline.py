@@ -78,7 +78,9 @@ class Pipeline:
         observation = observation_from(attended, figure)
         times.append(perf_counter())
         if target:
-            vector = self.features.process(target.track_id, target.crop, observation.mask)
+            vector = self.features.process(
+                target.track_id, target.crop, observation.mask, target.key_frame
+            )
             observation = replace(observation, vector=vector, fingerprint=extractor.fingerprint)
         times.append(perf_counter())
         recognition = self.tutor.observe(observation)

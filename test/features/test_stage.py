@@ -39,3 +39,11 @@ def test_a_small_detail_is_seen_within_a_few_frames(stage):
     stage.process(1, *figure())
     vectors = [stage.process(1, *figure(spot=True)) for _ in range(LONGEST)]
     assert np.array_equal(vectors[-1], stage.extractor.extract(*figure(spot=True)))
+
+
+def test_a_late_frame_leaves_a_slight_change_to_the_next_but_not_a_great_one(stage):
+    first, slightly = stage.process(1, *figure()), figure(colour=(175, 85, 55))
+    assert stage.process(1, *slightly, is_late=True) is first
+    second = stage.process(1, *slightly, is_late=True)
+    assert np.array_equal(second, stage.extractor.extract(*slightly))
+    assert stage.process(1, *figure(colour=(30, 60, 200)), is_late=True) is not second

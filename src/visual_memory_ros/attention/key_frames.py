@@ -21,7 +21,7 @@ AGREED, DISAGREED = 0.85, 0.6
 """Overlaps of a key frame's hypothesis with the carried one, which leave all or no `DRIFT`."""
 PERIOD = 0.19
 """Seconds between key frames while nothing is attended and the view keeps changing."""
-STILL_PERIOD = 3.0
+STILL_PERIOD = 10.0
 """The same while it does not change."""
 
 

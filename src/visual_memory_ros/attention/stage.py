@@ -1,5 +1,7 @@
 """The attention stage: from a frame of any camera to the tracked object's crop."""
 
+from dataclasses import replace
+
 from visual_memory_ros.arrays import Mask, Pixels, size_of
 from visual_memory_ros.attention.chosen import ChosenThing
 from visual_memory_ros.attention.errors import AttentionError
@@ -70,6 +72,7 @@ class Attention:
             if chosen and not chosen.track_id:
                 chosen.track_id = assignment.track_id
             target = target_of(sight.detection, lookout.eye.pinhole, *assignment)
+            target = replace(target, key_frame=sight.is_key)
         elif last:
             hidden = self._tracker.miss(self._seconds, lookout.is_covered(last))
         size = lookout.eye.size

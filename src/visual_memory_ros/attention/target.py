@@ -34,6 +34,8 @@ class Target:
     """The hypothesis's, from 0 to 1."""
     in_doubt: bool = False
     """It looks unlike its track. The next frames tell whether it was swapped for another."""
+    key_frame: bool = False
+    """The network has run for it, so it is late already."""
 
 
 @dataclass(frozen=True)

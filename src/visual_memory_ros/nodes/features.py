@@ -64,7 +64,9 @@ class FeaturesNode(StageNode):
             return
         seen, vector = given.observation, None
         if seen.crop is not None:
-            vector = self._stage.process(seen.track_id, seen.crop, seen.mask)
+            vector = self._stage.process(
+                seen.track_id, seen.crop, seen.mask, given.target.key_frame
+            )
         seen = replace(seen, vector=vector, fingerprint=self._stage.extractor.fingerprint)
         self._features.send(Observed(given.target, seen))
 

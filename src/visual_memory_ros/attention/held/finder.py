@@ -17,7 +17,7 @@ from visual_memory_ros.morphology import grow
 
 SEARCH_PERIOD = 0.25
 """Seconds between searches while an object is followed."""
-SURE_PERIOD, SURE_GAIN = 1.2, 0.3
+SURE_PERIOD, SURE_GAIN = 1.6, 0.3
 """The same after a search that added so much to the sum, as long as the close-ups are sure too."""
 DOUBTFUL = 0.6
 """The certainty above which a search adds to the sum, and below which it takes from it."""

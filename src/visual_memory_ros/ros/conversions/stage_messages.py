@@ -61,6 +61,7 @@ def cropped(attended: AttendedFrame) -> Cropped:
     if (thing := attended.target) is not None:
         roi, position = where.roi, where.position
         where.track_id, where.in_doubt = thing.track_id, thing.in_doubt
+        where.key_frame = thing.key_frame
         roi.x_offset, roi.y_offset, roi.width, roi.height = map(int, thing.roi)
         position.x, position.y, position.z = map(float, thing.position)
         where.bearing_right, where.bearing_down = map(float, thing.bearing)
@@ -118,6 +119,7 @@ def _read_crop(message: msg.Crop) -> Cropped:
         held=message.held,
         confidence=message.confidence,
         in_doubt=where.in_doubt,
+        key_frame=where.key_frame,
     )
     return Cropped(where, thing)
 

@@ -93,3 +93,10 @@ def test_in_grey_no_track_outlasts_an_empty_scene_though_a_person_seems_there(ch
     for frame in range(1, 6):
         tracker.miss(frame / 30, covered=True)
     assert tracker.follow(alike, 0.2, gains).track_id == next_id
+
+
+def test_a_thing_of_the_same_colour_is_another_after_one_that_turned_fast_was_hidden():
+    first = moments(showing("red", "horse", FACING, turn_rate=4), 17)
+    hidden = [replace(scene, thing=()) for scene in first[12:]]
+    second = moments(showing("red", "cup", FACING), 21)[17:]
+    assert track_ids(film([*first[:12], *hidden, *second]))[-1] == 2

@@ -46,7 +46,7 @@ class Lookout:
         self._motion = Motion()
         self._key_frames, self._carrier = KeyFrames(self._motion), Carrier(eye)
         self._previous: Detection | None = None
-        self._insists = self._insisted = False
+        self._insists = self._insisted = self._has_jumped = False
 
     def look(
         self,
@@ -74,6 +74,8 @@ class Lookout:
             sight = Sight(detection, is_key=False)
         self._insisted, self._insists = self._insists, False
         self._previous = sight.detection
+        if previous:
+            self._has_jumped = self._motion.has_jumped
         return sight
 
     def insist(self) -> None:
@@ -83,7 +85,8 @@ class Lookout:
             self._held.search_soon()
 
     def is_covered(self, last: Detection) -> bool:
-        return self._held.is_beside_person(last)
+        """If the arm went at a stroke with the object, what passes for a person is furniture."""
+        return not self._has_jumped and self._held.is_beside_person(last)
 
     def _key_frame(
         self,

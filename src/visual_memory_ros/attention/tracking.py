@@ -52,7 +52,9 @@ class _Sighting(NamedTuple):
     appearance: Appearance
     seconds: float
     step: Change | None
-    """From the frame before, unless that may have shown another object."""
+    """From the key frame before, unless that may have shown another object."""
+    frames: int = 1
+    """How many that step spans."""
 
 
 @dataclass
@@ -62,6 +64,9 @@ class _Track:
     doubted: list[_Sighting] = field(default_factory=list)
     key_views: deque[_Sighting] = field(default_factory=lambda: deque(maxlen=KEY_VIEWS))
     empty_frames: int = 0
+    frames: int = 1
+    """Since the latest key frame."""
+    was_hidden: bool = False
     excuse: float = 0.0
     """For the frames in doubt."""
     carried: _Sighting | None = None
@@ -77,10 +82,17 @@ class _Track:
 
     def accept(self, views: list[_Sighting]) -> None:
         self.gallery.extend(views)
-        self.carried, self.doubted = None, []
+        self.carried, self.doubted, self.frames, self.was_hidden = None, [], 1, False
 
     def is_swap(self, jumps: list[Change]) -> bool:
-        steps = [view.step for view in (*list(self.gallery)[-2:], *self.doubted) if view.step]
+        # Looks wander, so a step grows with the root of its length. With no gap the jump is from
+        # an older key frame too, which makes up for half of that.
+        power = 0.5 if self.was_hidden else 0.25
+        steps = [
+            Change(*np.divide(view.step, view.frames**power))
+            for view in (*list(self.gallery)[-2:], *self.doubted)
+            if view.step
+        ]
         unseen = self.doubted[0].seconds - self.last_sure.seconds
         allowance = ODDS_PER_SECOND * min(max(unseen - DROPPED, 0), COVER)
         return swap_odds(jumps, steps) > allowance + self.excuse
@@ -103,6 +115,7 @@ class Tracker:
         if track := self._track:
             # In grey, furniture passes for a person, and the next object for the last.
             covered = covered and not is_grey(track.latest.detection.crop)
+            track.was_hidden = True
             track.empty_frames += track.latest.detection.held and not covered
             overdue = seconds - track.latest.seconds > (COVER if covered else ABSENCE)
             if overdue or track.empty_frames >= EMPTY_FRAMES:
@@ -112,6 +125,7 @@ class Tracker:
     def carry(self, detection: Detection, seconds: float) -> Assignment:
         """A frame into which optical flow has followed the track's object."""
         assert self._track is not None
+        self._track.frames += 1
         self._track.carried = self._track.last_sure._replace(detection=detection, seconds=seconds)
         return Assignment(self._track.id, in_doubt=False)
 
@@ -135,7 +149,7 @@ class Tracker:
         track.doubted.append(view)
         older = (change_between(look, key.appearance) for key in reversed(track.key_views))
         if not (track.is_swap(jumps) and all(track.is_swap([one]) for one in older)):
-            track.accept([view._replace(step=step or jumps[0])])
+            track.accept([view._replace(step=step or jumps[0], frames=1 if step else track.frames)])
             if not track.key_views or seconds - track.key_views[-1].seconds >= KEY_VIEW_PERIOD:
                 track.key_views.append(view)
         elif len(track.doubted) < CONFIRMING_FRAMES:

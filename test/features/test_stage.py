@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from visual_memory_ros.features.extractor import Extractor
-from visual_memory_ros.features.stage import LONGEST, TrackFeatures
+from visual_memory_ros.features.stage import FIRST, LONGEST, TrackFeatures
 from visual_memory_ros.profiles import PAPER
 
 
@@ -17,7 +17,17 @@ def figure(left=40, side=80, colour=(200, 60, 30), spot=False):
 
 @pytest.fixture
 def stage():
-    return TrackFeatures(Extractor(PAPER))
+    """In the midst of track 1."""
+    stage = TrackFeatures(Extractor(PAPER))
+    for _ in range(FIRST - 1):
+        stage.process(1, *figure())
+    return stage
+
+
+def test_the_first_frames_of_a_track_each_get_their_own_vector(stage):
+    stage.process(2, *figure())
+    spotted = figure(spot=True)
+    assert np.array_equal(stage.process(2, *spotted), stage.extractor.extract(*spotted))
 
 
 def test_an_object_that_only_moves_or_comes_nearer_keeps_its_vector(stage):

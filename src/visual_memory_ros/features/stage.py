@@ -4,8 +4,6 @@ A view is cut to its mask, so an object that only moves, or comes nearer, gives 
 a track's view stays as it is, so does its vector.
 """
 
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 
@@ -14,44 +12,43 @@ from visual_memory_ros.features.extractor import Extractor
 from visual_memory_ros.features.view import View, make_view, on_backdrop, resized
 
 THUMBNAIL = (8, 8)
-CHANGE = 22.0
+CHANGE = 23.0
 """The root mean square, in grey levels of the thumbnails, by which a new view differs."""
-SLIGHT = 1.5 * CHANGE
+SLIGHT = 33.0
+"""A change below this can wait for a frame."""
+FIRST = 3
+"""A track's first frames always get their own vector, so that no single view decides."""
 LONGEST = 12
 """Frames over which that bar sinks to nothing, so that no detail goes unseen for longer."""
-
-
-class _Extracted(NamedTuple):
-    track_id: int
-    thumbnail: Pixels
-    vector: Floats
 
 
 class TrackFeatures:
     def __init__(self, extractor: Extractor) -> None:
         self.extractor = extractor
-        self._last: _Extracted | None = None
-        self._age = 0
+        self._track_id = self._frames = self._age = 0
         self._has_waited = False
+        self._thumbnail: Pixels
+        self._vector: Floats
 
     def process(
         self, track_id: int, crop: Pixels, mask: Mask | None, is_late: bool = False
     ) -> Floats:
         """A frame that `is_late` leaves a slight change to the next, which evens out the delays."""
         view = make_view(crop, mask)
-        thumbnail, last = _thumbnail(view), self._last
+        thumbnail = _thumbnail(view)
+        if track_id != self._track_id:
+            self._track_id, self._frames = track_id, 0
         self._age += 1
-        if last and last.track_id == track_id:
-            change = cv2.norm(thumbnail, last.thumbnail) / np.sqrt(thumbnail.size)
+        if self._frames >= FIRST:
+            change = cv2.norm(thumbnail, self._thumbnail) / np.sqrt(thumbnail.size)
             if change < CHANGE * (1 - self._age / LONGEST):
-                return last.vector
+                return self._vector
             if is_late and change < SLIGHT and not self._has_waited:
                 self._has_waited = True
-                return last.vector
-        vector = self.extractor.features(view)
-        self._last, self._age = _Extracted(track_id, thumbnail, vector), 0
-        self._has_waited = False
-        return vector
+                return self._vector
+        self._vector, self._thumbnail = self.extractor.features(view), thumbnail
+        self._frames, self._age, self._has_waited = self._frames + 1, 0, False
+        return self._vector
 
 
 def _thumbnail(view: View) -> Pixels:

@@ -33,7 +33,8 @@ _SIZE = (SIDE, SIDE)
 
 
 class Carried(NamedTuple):
-    detection: Detection
+    detection: Detection | None
+    """None if the object is no longer there."""
     surprise: float
     """The share of the object and its rim that the previous frame does not explain."""
     residual: float
@@ -48,8 +49,8 @@ class Carrier:
         self._crop: Pixels | None = None
         self._reduced: Pixels
 
-    def carry(self, last: Detection, image: Pixels) -> Carried | None:
-        """From the previous frame into `image`; None if nothing is left of the object."""
+    def carry(self, last: Detection, image: Pixels) -> Carried:
+        """From the previous frame into `image`."""
         window = square_at(centre_of(last.bounds), max(last.thing.box[2:]), self._eye.size)
         crop = crop_of(image, self._eye, window)
         before = self._reduced if last.crop is self._crop else _reduced(last.crop)
@@ -58,12 +59,13 @@ class Carrier:
         sources = back + _places(_SIZE)
         covered = remap(cv2.resize(last.thing.values, _SIZE), sources) > 0.5
         if np.count_nonzero(covered) < LEAST_PIXELS:
-            return None
+            return Carried(None, 1.0, 255.0)
         blue, green, red = cv2.split(cv2.absdiff(remap(before, sources), now))
         errors = cv2.max(cv2.max(blue, green), red)[grow(covered, RIM)]
         surprise = np.count_nonzero(errors > UNEXPLAINED) / len(errors)
+        lost = Carried(None, surprise, float(errors.mean()))
         if surprise >= GONE:
-            return None
+            return lost
 
         size = size_of(last.thing.values)
         scaled = cv2.transform(back, np.diag(size) / SIDE)
@@ -71,7 +73,7 @@ class Carrier:
         softening = SOFTENING * min(0.2 + (surprise / BRISK) ** 0.5, 1)
         thing = cv2.GaussianBlur(remap(last.thing.values, sources), (5, 5), softening)
         if not thing.max() > 0.5:
-            return None
+            return lost
         detection = replace(
             last,
             crop=crop,
@@ -79,7 +81,7 @@ class Carrier:
             person=remap(last.person, sources),
             distance=last.distance / _zoom(back, covered) if last.distance > 0 else last.distance,
         )
-        return Carried(detection, surprise, float(errors.mean()))
+        return lost._replace(detection=detection)
 
 
 def _zoom(back: Floats, covered: Mask) -> float:

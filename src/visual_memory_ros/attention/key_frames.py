@@ -9,10 +9,10 @@ import math
 from visual_memory_ros.attention.carrying import Carried
 from visual_memory_ros.attention.motion import Motion
 
-BREAK = 0.4
-"""The surprise from which a frame may show another object."""
+MOST_SURPRISE = 0.35
+"""The surprise from which a carried hypothesis is of no use."""
 JUMP, SLIGHT = 2.0, 1.0
-"""So may one with so many times the usual residual, and so many grey levels more."""
+"""A break has so many times the usual residual, and so many grey levels more."""
 DRIFT = 0.7
 """The sum of surprises from which a carried hypothesis is drawn anew."""
 OLDEST, MOST_FRAMES = 0.45, 9
@@ -32,16 +32,18 @@ class KeyFrames:
         self._drift = self._usual = 0.0
         self._frames = 0
         self.is_break = False
-        """Whether the flow has explained too little to vouch for the object."""
+        """Whether the flow has suddenly explained far less, as it does at a swap."""
 
     def is_due_after(self, carried: Carried, seconds: float) -> bool:
         """While an object is carried."""
-        self.is_break = carried.surprise > BREAK or carried.residual > JUMP * self._usual + SLIGHT
-        self._usual += (carried.residual - self._usual) / 2
+        self.is_break = carried.residual > JUMP * self._usual + SLIGHT
+        if carried.detection:
+            self._usual += (carried.residual - self._usual) / 2
         self._drift += carried.surprise / DRIFT
         self._frames += 1
         age = max((seconds - self.taken_at) / OLDEST, self._frames / MOST_FRAMES)
-        return self.is_break or self._drift + age > 1
+        is_useless = carried.detection is None or carried.surprise > MOST_SURPRISE
+        return is_useless or self.is_break or self._drift + age > 1
 
     def is_due(self, seconds: float, eager: bool) -> bool:
         """While none is. If `eager`, any change is looked at."""

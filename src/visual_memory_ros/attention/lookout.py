@@ -23,15 +23,15 @@ from visual_memory_ros.attention.unheld.entropy import textured
 from visual_memory_ros.attention.unheld.finder import UnheldThingFinder, most_central, whole_people
 from visual_memory_ros.camera.frame import Frame
 
-SAME_PLACE = 0.5
-"""The overlap with the carried hypothesis from which a key frame has found that object again."""
+GRADUAL, JUMPED = 7.0, 3.0
+"""The odds against a swap where the flow has met no break, and where the whole view has jumped."""
 
 
 class Sight(NamedTuple):
     detection: Detection | None
     is_key: bool = True
-    is_excused: bool = False
-    """A change in its looks is probably no swap: flow leads to it, or the whole view jumped."""
+    excuse: float = 0.0
+    """Odds against a swap, should its looks have changed."""
 
 
 class Lookout:
@@ -59,14 +59,16 @@ class Lookout:
         """`tracked` is where the present track's object was last seen."""
         robot = rectified_robot_mask(robot_mask, self.eye)
         body = None if robot is None else Patch(robot, self._whole)
-        previous, self._previous = self._previous if tracked else None, None
+        previous = self._previous = self._previous if tracked else None
         carried = previous and self._carrier.carry(previous, frame.image)
         self._motion.watch(frame.image, previous.thing.box if previous else None)
         if carried:
             due = self._key_frames.is_due_after(carried, seconds)
         else:
-            due = bool(previous) or self._key_frames.is_due(seconds, self._held.is_eager(seconds))
-        detection = without_robot(carried.detection, body) if carried else None
+            due = self._key_frames.is_due(seconds, self._held.is_eager(seconds))
+        detection = (
+            without_robot(carried.detection, body) if carried and carried.detection else None
+        )
         # The other methods, and a thing that was pointed out, learn from every frame.
         if due or self._insists or self._held.is_undecided or chosen or self._method != "auto":
             sight = self._key_frame(frame, seconds, detection, tracked, chosen, body)
@@ -118,8 +120,10 @@ class Lookout:
             detection = detector.unheld(outline) if outline else held
         agreement = carried.thing.overlap(detection.thing) if carried and detection else 0.0
         self._key_frames.take(seconds, agreement)
-        flows = agreement > SAME_PLACE and not self._key_frames.is_break
-        return Sight(detection, True, flows or self._motion.has_jumped)
+        previous = self._previous
+        stays = bool(previous and detection and previous.thing.overlap(detection.thing) > 0)
+        is_gradual = stays and not self._key_frames.is_break
+        return Sight(detection, True, max(GRADUAL * is_gradual, JUMPED * self._motion.has_jumped))
 
     def _add_depth(
         self, detector: Detector, frame: Frame, overview: Pixels, window: Box | None

@@ -62,7 +62,7 @@ class Attention:
         if sight.detection:
             assignment = (
                 self._tracker.follow(
-                    sight.detection, self._seconds, lookout.history.gains, sight.is_excused
+                    sight.detection, self._seconds, lookout.history.gains, sight.excuse
                 )
                 if sight.is_key
                 else self._tracker.carry(sight.detection, self._seconds)

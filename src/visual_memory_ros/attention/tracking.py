@@ -36,8 +36,6 @@ KEY_VIEWS, KEY_VIEW_PERIOD = 24, 0.3
 CONFIRMING_FRAMES = 3
 ODDS_PER_SECOND = 3.0
 """What a swap's odds lose while the object is not seen, beyond a few dropped frames."""
-EXCUSE = 3.0
-"""What they lose where there is another reason for the change."""
 DROPPED = 0.2
 """Seconds."""
 
@@ -85,9 +83,9 @@ class _Track:
         self.carried, self.doubted, self.frames, self.was_hidden = None, [], 1, False
 
     def is_swap(self, jumps: list[Change]) -> bool:
-        # Looks wander, so a step grows with the root of its length. With no gap the jump is from
-        # an older key frame too, which makes up for half of that.
-        power = 0.5 if self.was_hidden else 0.25
+        # Looks wander, so a step grows with the root of its length. With no gap that is fair,
+        # since the jump is from a key frame too.
+        power = 0.5 * self.was_hidden
         steps = [
             Change(*np.divide(view.step, view.frames**power))
             for view in (*list(self.gallery)[-2:], *self.doubted)
@@ -130,9 +128,9 @@ class Tracker:
         return Assignment(self._track.id, in_doubt=False)
 
     def follow(
-        self, detection: Detection, seconds: float, gains: Floats, excused: bool = False
+        self, detection: Detection, seconds: float, gains: Floats, excuse: float = 0.0
     ) -> Assignment:
-        """A key frame, which is `excused` if a change in its looks has another reason than a swap.
+        """A key frame, whose `excuse` for a change in its looks lowers the odds of a swap.
 
         `gains` undo recent steps of exposure and white balance.
         """
@@ -142,7 +140,7 @@ class Tracker:
         track.empty_frames = 0
         earlier = [track.gallery[-back] for back in COMPARED if back <= len(track.gallery)]
         if not track.doubted:
-            track.excuse = EXCUSE * excused
+            track.excuse = excuse
         jumps = [change_between(look, view.appearance) for view in earlier]
         step = change_between(look, track.doubted[-1].appearance) if track.doubted else None
         view = _Sighting(detection, look, seconds, step)

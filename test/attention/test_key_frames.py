@@ -7,7 +7,7 @@ import pytest
 from showings import PERIOD, film, frames_the_object, moments, nothing, showing, targets
 
 from visual_memory_ros.attention.held import detection
-from visual_memory_ros.attention.motion import Motion
+from visual_memory_ros.attention.key_frames.motion import Motion
 from visual_memory_ros.attention.stage import Attention
 from visual_memory_ros.attention.target import in_image
 from visual_memory_ros.morphology import overlap

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from visual_memory_ros.arrays import Box, Mask, Pixels, size_of
-from visual_memory_ros.attention.carrying import Carrier
 from visual_memory_ros.attention.chosen import ChosenThing
 from visual_memory_ros.attention.depth.blobs import flat_blobs
 from visual_memory_ros.attention.depth.depth_map import DepthMap
@@ -13,8 +12,9 @@ from visual_memory_ros.attention.depth.source import DepthSource
 from visual_memory_ros.attention.held.detection import Detection, Detector, without_robot
 from visual_memory_ros.attention.held.finder import HeldObjectFinder
 from visual_memory_ros.attention.held.history import FrameHistory
-from visual_memory_ros.attention.key_frames import PERIOD, KeyFrames
-from visual_memory_ros.attention.motion import Motion
+from visual_memory_ros.attention.key_frames.carrying import Carrier
+from visual_memory_ros.attention.key_frames.motion import Motion
+from visual_memory_ros.attention.key_frames.schedule import PERIOD, KeyFrames
 from visual_memory_ros.attention.parameters import AttentionParameters
 from visual_memory_ros.attention.patch import Patch, between
 from visual_memory_ros.attention.rectification import Rectifier
@@ -66,9 +66,8 @@ class Lookout:
             due = self._key_frames.is_due_after(carried, seconds)
         else:
             due = self._key_frames.is_due(seconds, self._held.is_eager(seconds))
-        detection = (
-            without_robot(carried.detection, body) if carried and carried.detection else None
-        )
+        detection = carried.detection if carried else None
+        detection = detection and without_robot(detection, body)
         # The other methods, and a thing that was pointed out, learn from every frame.
         if due or self._insists or self._held.is_undecided or chosen or self._method != "auto":
             sight = self._key_frame(frame, seconds, detection, tracked, chosen, body)
@@ -105,25 +104,39 @@ class Lookout:
         if carried and carried.held and not chosen and not self._held.is_search_due(seconds):
             self._add_depth(detector, frame, overview, carried.thing.box)
             detection = self._held.follow(detector, seconds, carried)
-        if detection is None:
-            depth = self._add_depth(detector, frame, overview, None)
-            if self._method == "entropy":
-                held, blob = None, _textured_thing(overview, robot)
-            else:
-                held = self._held.find(detector, seconds, carried)
-                blob = self._unheld_thing(detector, overview, depth, held, tracked, seconds)
-            outline = None if blob is None else Patch(blob.astype(np.float32), self._whole)
-            if chosen:
-                chosen.watch(seconds, held is not None)
-            if chosen and not chosen.is_over:
-                held, outline = None, chosen.follow(detector.small, seconds)
-            detection = detector.unheld(outline) if outline else held
+        detection = detection or self._search(
+            detector, frame, overview, seconds, carried, tracked, chosen
+        )
         agreement = carried.thing.overlap(detection.thing) if carried and detection else 0.0
         self._key_frames.take(seconds, agreement)
         previous = self._previous
         stays = bool(previous and detection and previous.thing.overlap(detection.thing) > 0)
         is_gradual = stays and not self._key_frames.is_break
         return Sight(detection, True, max(GRADUAL * is_gradual, JUMPED * self._motion.has_jumped))
+
+    def _search(
+        self,
+        detector: Detector,
+        frame: Frame,
+        overview: Pixels,
+        seconds: float,
+        carried: Detection | None,
+        tracked: Detection | None,
+        chosen: ChosenThing | None,
+    ) -> Detection | None:
+        """Of the whole image. A thing that was just pointed out wins, and then a held one."""
+        depth = self._add_depth(detector, frame, overview, None)
+        if self._method == "entropy":
+            held, blob = None, _textured_thing(overview, detector.robot)
+        else:
+            held = self._held.find(detector, seconds, carried)
+            blob = self._unheld_thing(detector, overview, depth, held, tracked, seconds)
+        outline = None if blob is None else Patch(blob.astype(np.float32), self._whole)
+        if chosen:
+            chosen.watch(seconds, held is not None)
+        if chosen and not chosen.is_over:
+            held, outline = None, chosen.follow(detector.small, seconds)
+        return detector.unheld(outline) if outline else held
 
     def _add_depth(
         self, detector: Detector, frame: Frame, overview: Pixels, window: Box | None

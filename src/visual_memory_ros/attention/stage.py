@@ -60,13 +60,11 @@ class Attention:
             self._tracker.end()
         target, hidden = None, 0
         if sight.detection:
-            assignment = (
-                self._tracker.follow(
-                    sight.detection, self._seconds, lookout.history.gains, sight.excuse
-                )
-                if sight.is_key
-                else self._tracker.carry(sight.detection, self._seconds)
-            )
+            seconds, gains = self._seconds, lookout.history.gains
+            if sight.is_key:
+                assignment = self._tracker.follow(sight.detection, seconds, gains, sight.excuse)
+            else:
+                assignment = self._tracker.carry(sight.detection, seconds)
             if assignment.in_doubt:
                 lookout.insist()
             if chosen and not chosen.track_id:

@@ -1,4 +1,4 @@
-"""Follows a held object from frame to frame, and looks for a new one a few times a second.
+"""Follows a held object from key frame to key frame, and looks for a new one now and then.
 
 Whether something is held is decided by the search, which sees the whole person. A close-up draws
 a better outline, but would as readily draw that of a sleeve or a print. Each search adds to or
@@ -10,7 +10,7 @@ import math
 
 from visual_memory_ros.arrays import Box, Mask, Pixels, size_of
 from visual_memory_ros.attention.held.detection import Detection, Detector
-from visual_memory_ros.attention.motion import has_stirred
+from visual_memory_ros.attention.key_frames.motion import has_stirred
 from visual_memory_ros.attention.parameters import AttentionParameters
 from visual_memory_ros.attention.patch import Patch, centre_of, enclosing, square_at
 from visual_memory_ros.morphology import grow
@@ -23,7 +23,7 @@ DOUBTFUL = 0.6
 """The certainty above which a search adds to the sum, and below which it takes from it."""
 ENOUGH, ESTABLISHED, MOST = 0.35, 0.7, 3.0
 """The sums from which an object is taken up, from which it is no longer searched for in every
-frame, and at which the sum stops growing."""
+key frame, and at which the sum stops growing."""
 VOUCHED_LOSS = 0.15
 """Of what a search takes from the sum, the share that it takes if a close-up sees the thing."""
 FOUND = 0.7

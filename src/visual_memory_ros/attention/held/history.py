@@ -9,7 +9,7 @@ import numpy as np
 
 from visual_memory_ros.arrays import Box, Floats, Mask, Pixels, Size, size_of
 from visual_memory_ros.attention.flow import follow_corners
-from visual_memory_ros.attention.motion import CHANGE
+from visual_memory_ros.attention.key_frames.motion import CHANGE
 from visual_memory_ros.attention.patch import between
 
 LAGS = (0.15, 0.7)

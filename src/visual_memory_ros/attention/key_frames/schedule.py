@@ -6,8 +6,8 @@ choice follows from the images and their stamps alone, so that a replay repeats 
 
 import math
 
-from visual_memory_ros.attention.carrying import Carried
-from visual_memory_ros.attention.motion import Motion
+from visual_memory_ros.attention.key_frames.carrying import Carried
+from visual_memory_ros.attention.key_frames.motion import Motion
 
 MOST_SURPRISE = 0.35
 """The surprise from which a carried hypothesis is of no use."""

@@ -1,0 +1,1 @@
+"""Spares the network and depth in most frames."""

@@ -31,6 +31,8 @@ class CategorySettings:
     """Copies only make the rows up to so many an object: each costs as much as a frame does."""
     least_copies: int = 48
     """So many are made all the same, since they tell most while there are few objects."""
+    least_rows: int = 128
+    """Nor do they stop short of so many rows in all."""
     refit_growth: float = 1.1
     """A group with no errors is left alone until its views have grown by this factor."""
     safe_lead: float = 0.25

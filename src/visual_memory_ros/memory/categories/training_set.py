@@ -88,11 +88,12 @@ def gather_training_set(
     labels, settings = examples.memberships[:, members], space.settings
     rows = training_rows(examples, members, settings)
     object_count = len(np.unique(examples.objects[rows]))
+    wanted_rows = max(settings.least_rows, settings.rows_per_object * object_count)
     room = max(
         min(
             settings.max_copies,
             settings.copies_per_object * object_count,
-            max(settings.least_copies, settings.rows_per_object * object_count - len(rows)),
+            max(settings.least_copies, wanted_rows - len(rows)),
             settings.max_rows - len(rows),
         ),
         0,

@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 import click
+import cv2
 import numpy as np
 from tqdm import trange
 
@@ -55,6 +56,7 @@ def work(path: Path, export: Path, seed: int, pipe: Connection) -> None:
 
 def kill_repeatedly(folder: Path, kills: int, seed: int) -> Counter[str]:
     """Raises if a file does not hold what was acknowledged; else counts what the kills hit."""
+    cv2.setNumThreads(1)  # A child could inherit the lock of OpenCV's pool, held for good.
     path, export = folder / "memory.db", folder / "export.db"
     with VisualMemory(export) as memory:
         for number, name in enumerate(sorted(IMPORTED)):

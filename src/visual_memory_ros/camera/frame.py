@@ -65,10 +65,6 @@ class Frame:
     def kind(self) -> str:
         """Told without decoding anything."""
         given = vars(self)
-        return (
-            "rgbd"
-            if given["depth"] is not None
-            else "webcam"
-            if given["right"] is None
-            else "stereo"
-        )
+        if given["depth"] is not None:
+            return "rgbd"
+        return "webcam" if given["right"] is None else "stereo"

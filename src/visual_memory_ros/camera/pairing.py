@@ -72,7 +72,7 @@ class Pair:
         frame = partial(Frame, self.stamp, message.header.frame_id, image, has_colour=has_colour)
         doubts: list[str] = []
         if self.topics.kind == "webcam":
-            decoded = frame(self._optional_calibration(image, warn))
+            decoded = frame(self._optional_calibration(size_of(image), warn))
         elif self.topics.kind == "rgbd":
             calibration = self._calibration("image", size_of(image), warn)
             depth, size = self._deferred("depth", decode_depth)
@@ -116,13 +116,9 @@ class Pair:
             calibration = calibration_of(self.messages[INFO_ROLES[role]], rectified, warn)
             return fitted(calibration, size, warn)
 
-    def _optional_calibration(self, image: Pixels, warn: Warn) -> Calibration | None:
+    def _optional_calibration(self, size: Size, warn: Warn) -> Calibration | None:
         try:
-            return (
-                self._calibration("image", size_of(image), warn)
-                if "info" in self.messages
-                else None
-            )
+            return self._calibration("image", size, warn) if "info" in self.messages else None
         except CameraError as error:
             warn(f"{error}; going on without a calibration")
             return None

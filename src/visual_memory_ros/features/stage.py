@@ -19,7 +19,7 @@ SLIGHT = 33.0
 FIRST = 3
 """A track's first frames always get their own vector, so that no single view decides."""
 LONGEST = 12
-"""Frames over which that bar sinks to nothing, so that no detail goes unseen for longer."""
+"""Frames over which `CHANGE` sinks to nothing, so that no detail goes unseen for longer."""
 
 
 class TrackFeatures:

@@ -73,9 +73,6 @@ class Health:
         self._node.get_logger().warning(problem)
         return True
 
-    def has_problem(self, subject: str) -> bool:
-        return subject in self._problems
-
     def publish(self) -> None:
         now = time.monotonic()
         if now - self._rejected_at > REJECTION_SECONDS:
